@@ -1,0 +1,1 @@
+"""Runs a coding agent in rounds until a project's own checks pass."""

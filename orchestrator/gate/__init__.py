@@ -1,0 +1,1 @@
+"""The project's checks: how they are found, run and read."""

@@ -1,0 +1,49 @@
+"""What a run of the gate found."""
+
+from dataclasses import dataclass
+
+from orchestrator.gate.reading import Reading
+
+
+@dataclass(frozen=True)
+class StageResult:
+    name: str
+    command: str
+    exit_code: int
+    seconds: float
+    reading: Reading
+    objection: str | None  # why the stage is red; None when it is green
+    log: str = ""  # the file that holds its output, cut to its start and end if long
+    produced: tuple[str, ...] = ()  # the files that it made, from the gate's folder
+    narrowed: bool = False  # only the tests that were failing were run
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The stages that ran, in order. Only the last can be red."""
+
+    stages: tuple[StageResult, ...]
+
+    @property
+    def last(self) -> StageResult:
+        return self.stages[-1]
+
+    @property
+    def green(self) -> bool:
+        return self.last.objection is None
+
+    @property
+    def failing(self) -> int | None:
+        return 0 if self.green else self.last.reading.failing
+
+    @property
+    def failing_names(self) -> list[str]:
+        return [failure.name for failure in self.last.reading.failures]
+
+    @property
+    def seconds(self) -> float:
+        return sum(stage.seconds for stage in self.stages)
+
+    @property
+    def headline(self) -> str:
+        return f"{self.last.name}: {self.last.objection}" if self.last.objection else "green"

@@ -1,0 +1,1 @@
+"""Where the agent works, its checkpoints, and how the work reaches the user."""
