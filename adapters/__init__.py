@@ -1,0 +1,31 @@
+"""The agents that untilgreen can drive, each imported only when it is asked for."""
+
+from importlib import import_module
+from typing import cast
+
+from adapters.base import Adapter
+
+ENTRY_POINT_GROUP = "untilgreen.adapters"
+
+_BUILT_IN = {
+    "stub": "adapters.stub",
+}
+
+# With no agent named, the first of these that is installed is used.
+DEFAULT_ORDER = tuple(name for name in _BUILT_IN if name != "stub")
+
+
+def load(name: str) -> Adapter | None:
+    """The built-in adapter of that name, or else the one that an installed package offers."""
+    module = _BUILT_IN.get(name) or _third_party().get(name)
+    return cast(Adapter, import_module(module)) if module else None
+
+
+def names() -> list[str]:
+    return list(_BUILT_IN | _third_party())
+
+
+def _third_party() -> dict[str, str]:
+    from importlib.metadata import entry_points  # slow to import, and seldom needed
+
+    return {entry.name: entry.module for entry in entry_points(group=ENTRY_POINT_GROUP)}

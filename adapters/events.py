@@ -1,0 +1,38 @@
+"""What the readers of agents' output share."""
+
+import json
+from typing import Any
+
+from adapters.base import Mode
+
+Event = dict[str, Any]
+
+_BRIEF = 200
+_DETAIL = 600
+
+
+def parse(line: str) -> Event:
+    """The JSON object on this line; empty for anything else, such as a warning or a cut line."""
+    if not line.startswith("{"):
+        return {}
+    try:
+        event: Event = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return event
+
+
+def words_limit(mode: Mode) -> int:
+    """How many characters of an answer are kept. Outside a round, the answer is the product."""
+    return 16_000 if mode is Mode.EDIT else 1_000_000
+
+
+def brief(text: str) -> str:
+    """The start of a text, as one short line."""
+    return " ".join(text[: 2 * _BRIEF].split())[:_BRIEF]
+
+
+def exit_detail(exit_code: int, stderr: str) -> str:
+    status = f"ended by signal {-exit_code}" if exit_code < 0 else f"exit status {exit_code}"
+    words = stderr.strip()[-_DETAIL:]
+    return f"{status}: {words}" if words else status
