@@ -1,0 +1,140 @@
+"""What all readers share: rules that match lines, and runs that own a stretch of the output."""
+
+import re
+from bisect import bisect
+from collections.abc import Callable
+from functools import cache
+from typing import Any, ClassVar, TypeVar
+
+from orchestrator.gate.readers import excerpts
+from orchestrator.gate.readers.output import CONTEXT, Block, Output
+from orchestrator.gate.readers.tally import DETAILED, Tally
+from orchestrator.gate.reading import Failure
+
+MOST_SPANS = 10_000
+EXPLAINED = 2000  # failures whose surroundings are searched for a message and a place
+
+Span = tuple[int, int]
+Handler = Callable[..., None]
+AnyHandler = TypeVar("AnyHandler", bound=Handler)
+
+
+def on(pattern: str) -> Callable[[AnyHandler], AnyHandler]:
+    """Call the method with the groups of each line that starts with `pattern`.
+
+    A group that did not take part is "". Of a reader's rules, the first that matches has the line.
+    """
+
+    def mark(method: AnyHandler) -> AnyHandler:
+        method.__dict__["pattern"] = pattern
+        return method
+
+    return mark
+
+
+@cache
+def _rules(reader: type) -> tuple[re.Pattern[str], dict[Any, tuple[Handler, slice]]]:
+    """One expression for all rules, so that lines of no interest never reach Python."""
+    patterns, handlers, groups = [], {}, 0
+    for method in vars(reader).values():
+        if pattern := getattr(method, "pattern", None):
+            first, groups = groups, groups + re.compile(pattern).groups + 1
+            patterns.append(f"(?:{pattern})()")
+            handlers[groups] = method, slice(first, groups - 1)
+    return re.compile(rf"\n(?:{'|'.join(patterns)})", re.MULTILINE), handlers
+
+
+class Reader:
+    """Reads one format. A subclass fills `run`, and calls `end_run` when the tool has finished."""
+
+    tool: ClassVar[str]
+    runs_tests: ClassVar[bool] = True
+    owns_output: ClassVar[bool] = True  # later readers do not see what lies within a run
+
+    def __init__(self, exit_code: int) -> None:
+        self.exit_code = exit_code
+        self.sure, self.doubtful = Tally(), Tally()
+        self.spans: list[Span] = []
+        self.position = 0  # the end of the line at hand
+        self.began: int | None = None  # where the run at hand starts
+        self._explained = 0
+        self.drop_run()
+
+    def read(self, output: Output, taken: list[Span]) -> None:
+        reader: type = type(self)
+        scanner, handlers = _rules(reader)
+        edges = [edge for span in taken for edge in span]
+        for block in output:
+            self._block: Block = block
+            text, start, end, offset = block
+            for match in scanner.finditer(text, max(start, self.position - offset)):
+                if (begin := match.start()) >= end:
+                    break
+                if edges and bisect(edges, offset + begin) % 2:
+                    continue
+                self._match = match
+                self.position = offset + match.end()
+                if self.began is None:
+                    self.began = offset + begin
+                handler, groups = handlers[match.lastindex]
+                handler(self, *match.groups("")[groups])
+        self.finish()
+
+    def reset(self) -> None:
+        """Set the state that belongs to one run."""
+
+    def finish(self) -> None:
+        """The output is at its end."""
+
+    def drop_run(self) -> None:
+        self.run = Tally()
+        self.began = None
+        self.reset()
+
+    def end_run(self, until: int | None = None) -> None:
+        self.run.tools = self.run.tools or {self.tool: None}
+        self.run.ran_tests = self.runs_tests
+        (self.doubtful if self.run.doubtful else self.sure).add(self.run)
+        if self.owns_output and self.began is not None:
+            began = self.spans.pop()[0] if len(self.spans) >= MOST_SPANS else self.began
+            self.spans.append((began, until or self.position))
+        self.drop_run()
+
+    def end_crashed_run(self) -> None:
+        self.run.crashed = self.run.partial = True
+        self.end_run()
+
+    def following(self, stop: str) -> str:
+        """The lines after the one at hand, up to one that starts with `stop`."""
+        text = self._context(self._match.end(), self._match.end() + CONTEXT)
+        text = text[text.find("\n") :] if "\n" in text else ""
+        return re.split(rf"(?m)\n(?:{stop}|\0)", text, maxsplit=1)[0][1:]
+
+    def preceding(self, start: str) -> str:
+        """The lines before the one at hand, back to one that starts with `start`."""
+        text = self._context(max(self._match.start() - CONTEXT, 0), self._match.start())
+        return re.split(rf"(?m)\n(?:{start}).*", text)[-1]
+
+    def _context(self, start: int, end: int) -> str:
+        self._explained += 1
+        return self._block.text[start:end] if self._explained <= EXPLAINED else ""
+
+    def failure(
+        self, name: str, text: str = "", message: str = "", place: str = "", suite: str = ""
+    ) -> Failure:
+        """`text` is what the tool printed about it, and gives what is not passed in."""
+        detail = ""
+        if text:
+            message = message or excerpts.message_in(text)
+            place = place or next(iter(excerpts.places_in(text)), "")
+            if len(self.run.failures) < DETAILED:
+                detail = excerpts.shortened(text)
+        message = message.strip()[: excerpts.LONGEST_MESSAGE]
+        return Failure(name, message, place, detail, self.tool, suite)
+
+    def fail(
+        self, name: str, text: str = "", message: str = "", place: str = "", suite: str = ""
+    ) -> None:
+        self.run.failing += 1
+        if not self.run.failures.full:
+            self.run.failures.keep(self.failure(name, text, message, place, suite))

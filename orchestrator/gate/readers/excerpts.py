@@ -1,0 +1,65 @@
+"""Picks the message, the place and the numbers out of what a tool printed."""
+
+import re
+import textwrap
+from collections import Counter
+
+LONGEST_MESSAGE = 300
+LONGEST_DETAIL = 1500
+
+LIBRARY = re.compile(
+    r"site-packages|node_modules|node:|/lib/python|<frozen|/rustc/|/gems/|/vendor/|/usr/(?:share|lib)"
+    r"|/src/(?:testing|runtime)/|\b(?:org\.junit|org\.opentest4j|java\.base|jdk\.internal)\b"
+)
+PLACE = re.compile(r"(?<![\w./@+-])([\w./@+-]++)(?<=[a-zA-Z])(?::|\", line | line |, line )(\d+)")
+COMPARED = re.compile(r"(?i)(?:expected|received|actual|got|want|left|right)\b[\w ]{0,20}:")
+
+
+def numbers(summary: str) -> Counter[str]:
+    """`3 failed, 2 errors` as {"failed": 3, "error": 2}."""
+    pairs = re.findall(r"\b(\d{1,12}) ([a-z]+)", summary)
+    found: Counter[str] = Counter()
+    for number, word in pairs:
+        found[word.removesuffix("s")] += int(number)
+    return found
+
+
+def labelled_numbers(summary: str) -> Counter[str]:
+    """`Failures: 3, errors=2` as {"failures": 3, "errors": 2}."""
+    pairs = re.findall(r"\b([a-z][a-z ]{0,30})(?:=|: )(\d{1,12})", summary.lower())
+    return Counter({label: int(number) for label, number in pairs})
+
+
+def places_in(text: str) -> list[str]:
+    """Each `path:line` that is the project's own."""
+    return [
+        f"{re.sub('^//(?=/)', '', path)}:{number}"
+        for line in text.splitlines()
+        if not LIBRARY.search(line)
+        for path, number in PLACE.findall(line)
+        if "." in path
+    ]
+
+
+def message_in(text: str) -> str:
+    """The first line, with the lines that give the expected and the actual value."""
+    first, *rest = [line.strip() for line in text.splitlines() if line.strip()] or [""]
+    if first.endswith(":") and rest:
+        first += " " + rest.pop(0)
+    return "; ".join([first, *[line for line in rest if COMPARED.match(line)][:2]])
+
+
+def shortened(text: str) -> str:
+    """Without blank lines and other people's stack frames."""
+    lines = [line for line in text.splitlines() if line.strip() and not LIBRARY.search(line)]
+    text = textwrap.dedent("\n".join(lines))
+    half = LONGEST_DETAIL // 2
+    return text if len(text) <= LONGEST_DETAIL else f"{text[:half]}\n[...]\n{text[-half:]}"
+
+
+def python_error(traceback: str) -> tuple[str, str]:
+    """The message and the place of a Python traceback."""
+    last = traceback.rpartition("Traceback (most recent call last):")[2]
+    error = re.search(r"(?m)^\S.*", last)
+    frames = places_in(last[: error.start()] if error else last)
+    return error[0] if error else "", frames[-1] if frames else ""

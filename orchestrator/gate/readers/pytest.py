@@ -1,0 +1,199 @@
+"""pytest, at any verbosity. Its tests may print anything, whole pytest sessions included."""
+
+import re
+from collections import Counter
+
+from orchestrator.gate.readers.base import Reader, on
+from orchestrator.gate.readers.excerpts import numbers, places_in
+from orchestrator.gate.readers.pytest_reports import Reports
+from orchestrator.gate.readers.tally import Kept
+
+KINDS = r"passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?"
+TOTALS = rf"\d+ (?:{KINDS})(?:, \d+ (?:subtests )?[a-z]+)*|no tests ran"
+PROGRESS = r"\[ *(\d+%|\d+/\d+)\]"
+OUTCOME = r"(PASSED|FAILED|ERROR|SKIPPED)"
+NODE = r"[^\s:]++::\S"
+
+
+class Pytest(Reader):
+    tool = "pytest"
+
+    def reset(self) -> None:
+        self.has_header = False
+        self.totals: Counter[str] | None = None
+        self.totals_end = 0
+        self.inner_totals: Counter[str] | None = None
+        self.depth = 0  # sessions that this one's tests have started
+        self.section = ""
+        self.captured = False
+        self.marks: Counter[str] = Counter()
+        self.progress = ""
+        self.running = ""
+        self.reports = Reports()
+        self.listed: Kept[str] = Kept()  # the short summary's failures
+        self.listed_count = 0
+        self.verbose: Kept[str] = Kept()
+
+    @on(r"=+ test session starts =+$")
+    def header(self) -> None:
+        if self.totals is None and (self.has_header or self.captured):
+            self.depth += 1
+            return
+        self._start_anew()
+        self.has_header = True
+
+    @on(rf"(=+ )?({TOTALS}) in [\d.]+(?:s| seconds)(?: \([\w:, ]+\))?(?: =+)?$")
+    def summary(self, bars: str, totals: str) -> None:
+        counts = numbers(re.sub(r"\d+ subtests (?:passed|skipped)", "", totals))
+        if self.depth:
+            self.depth -= 1
+            self.inner_totals = counts
+            return
+        if self.has_header and not bars:
+            if self.totals is None:
+                return
+            self._start_anew()
+        self.totals, self.totals_end = counts, self.position
+
+    @on(r"(?:=+ )?(?:\d+(?:/\d+)?|no) tests? collected.* in [\d.]+s")
+    def only_collected(self) -> None:
+        if not (self.depth or self.captured or self.listed):
+            self.drop_run()
+
+    @on(rf"(?:\S++ )??([.FEsxXRuy,-]*+) *+{PROGRESS}$")
+    def progress_line(self, marks: str, progress: str) -> None:
+        if self.depth or (self.captured and self.totals is None):
+            return
+        summed_up = self.totals is not None and (self._complete() or not self.has_header)
+        if summed_up or self._ended_quietly():
+            self._start_anew()
+        self.marks.update(marks)
+        self.progress = progress if self.marks or self.has_header else ""
+
+    @on(r"[.FEsxX]++$")
+    def bare_marks(self) -> None:
+        if self.totals is not None and not self.has_header:
+            self._start_anew()
+
+    @on(r"={3,} ([A-Za-z][A-Za-z ]+) ={3,}$")
+    def section_title(self, title: str) -> None:
+        if self.depth:
+            return
+        if self.totals is not None and not self.captured and self.section:
+            self._start_anew()
+        self.section, self.captured = title, False
+        if title == "short test summary info":
+            self.listed, self.listed_count = Kept(), 0
+
+    @on(r"-+ Captured \w+ \w+ -+$")
+    def captured_output(self) -> None:
+        self.captured |= not self.depth
+
+    @on(r"_+ (?!_ )(.+) _+$")
+    def report_title(self, title: str) -> None:
+        if not self.depth:
+            self.captured = False
+            if self.section in ("FAILURES", "ERRORS"):
+                self.reports.open(title)
+
+    @on(r"ImportError while loading conftest '(.+)'")
+    def conftest_error(self, path: str) -> None:
+        if self.depth or self.captured:
+            return
+        self._start_anew()
+        text = self.following("$")
+        errors = re.findall(r"(?m)^E +(.*)", text) or [""]
+        place = ["", *places_in(text)][-1]
+        self.run.load_errors.keep(self.failure(path, text, errors[-1], place))
+        self.run.broken = True
+        self.end_run(self.position + len(text))
+
+    @on(r"!+ (?:stopping after|Keyboard|[\w.]*(?:Interrupted|Exit):).* !+$|INTERNALERROR>")
+    def stopped(self) -> None:
+        self.run.partial |= not self.depth
+
+    @on(rf"(?:\[gw\d+\] (?:{PROGRESS} )?){OUTCOME} ({NODE}.*)")
+    def worker_line(self, progress: str, outcome: str, name: str) -> None:
+        self._note(outcome, name.rstrip(), progress)
+
+    @on(r"(PASSED|FAILED|ERROR|SUBFAIL(?:ED)?(?:[\[( ].*?[\])])?) ([^\s:]++(?:::.*| - .*)?)$")
+    def short_summary_line(self, outcome: str, rest: str) -> None:
+        if self.depth or self.captured or self.section not in ("", "short test summary info"):
+            return
+        if not self.section and "::" not in rest:
+            return
+        if outcome == "PASSED":
+            self.run.passed_names.keep(rest)
+        else:
+            self.listed.keep(rest)
+            self.listed_count += 1
+
+    @on(rf"({NODE}.*?) (?:<- \S+ )?{OUTCOME}(?: \(.*?\))?(?: +{PROGRESS})? *$")
+    def verbose_line(self, name: str, outcome: str, progress: str) -> None:
+        self._note(outcome, name if name.endswith("]") else name.split(" ")[0], progress)
+
+    @on(r"([^\s:]++::[^\s\[]++(?:\[.*?\])?) ")
+    def test_started(self, name: str) -> None:
+        self.running = name
+
+    @on(rf"{OUTCOME}(?: +{PROGRESS})?$")
+    def outcome_after_prints(self, outcome: str, progress: str) -> None:
+        if self.running:
+            self._note(outcome, self.running, progress)
+
+    @on(r"(E .*|> .*|[^\s:]++:\d+: .*|  File \".*|\[XPASS.*|[\w.]+(?:Error|Exception)\b.*)")
+    def report_line(self, line: str) -> None:
+        if self.section in ("FAILURES", "ERRORS") and not (self.depth or self.captured):
+            self.reports.add(line)
+        elif not (self.has_header or self.section or self.progress) and self.totals is None:
+            self.began = None  # another tool's line
+
+    def finish(self) -> None:
+        if self.totals is None and self.captured:
+            self.totals = self.inner_totals
+        if self.totals is not None:
+            self._close(self.totals)
+        elif self._ended_quietly():
+            marks = self.marks
+            self._close(
+                Counter(failed=marks["F"] + marks["E"], passed=marks["."], skipped=marks["s"])
+            )
+        elif self.listed_count and self.section:
+            self.run.passes_unknown = any("::" in line for line in self.listed)
+            self._close(Counter(failed=self.listed_count))
+        elif self.has_header or self.progress:
+            self.end_crashed_run()
+        else:
+            self.drop_run()
+
+    def _complete(self) -> bool:
+        done, _, total = self.progress.partition("/")
+        return done in ("100%", total) and bool(done)
+
+    def _ended_quietly(self) -> bool:
+        """With -qq there are no totals."""
+        return not self.has_header and self._complete()
+
+    def _start_anew(self) -> None:
+        self.finish()
+        self.began = self.position
+
+    def _note(self, outcome: str, name: str, progress: str) -> None:
+        if self.depth or self.section:
+            return
+        self.progress = progress or self.progress
+        kept = {"PASSED": self.run.passed_names, "SKIPPED": self.run.skipped_names}
+        kept.get(outcome, self.verbose).keep(name)
+
+    def _close(self, totals: Counter[str]) -> None:
+        run = self.run
+        for name, text, message, place in self.reports.explain(self.listed or self.verbose):
+            run.failures.keep(self.failure(name, text, message, place))
+        files = [line for line in self.listed if "::" not in line.partition(" - ")[0]]
+        run.unloaded = self.reports.collection_errors or len(files)
+        failing = max(totals["failed"] + totals["error"] - run.unloaded, 0)
+        run.count(failing, totals["passed"], totals["skipped"])
+        run.passed_names[:] = dict.fromkeys(run.passed_names)
+        run.partial &= bool(failing or run.passed or not run.unloaded)
+        run.doubtful = bool(failing) and not (self.has_header or self.section or self.progress)
+        self.end_run(self.totals_end)

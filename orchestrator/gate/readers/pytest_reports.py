@@ -1,0 +1,78 @@
+"""Joins pytest's tracebacks, which have short titles, to the full names of its failures."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator
+
+from orchestrator.gate.readers.base import EXPLAINED
+from orchestrator.gate.readers.excerpts import LONGEST_DETAIL, LONGEST_MESSAGE, places_in
+
+PHASE = re.compile(r"ERROR (?:at \w+ of|collecting) |\[doctest\] ")
+
+
+class Reports:
+    def __init__(self) -> None:
+        self.collection_errors = 0
+        self._titled: list[tuple[str, str]] = []
+        self._one_liners: deque[str] = deque()  # from --tb=line
+
+    def open(self, title: str) -> None:
+        self.collection_errors += title.startswith("ERROR collecting")
+        if len(self._titled) <= EXPLAINED:
+            self._titled.append((PHASE.sub("", title), ""))
+
+    def add(self, line: str) -> None:
+        line = line[:LONGEST_MESSAGE]
+        if not self._titled:
+            if re.match(r"\S+:\d+: ", line) and len(self._one_liners) < EXPLAINED:
+                self._one_liners.append(line)
+        elif len(self._titled) <= EXPLAINED:
+            title, text = self._titled[-1]
+            if len(text) < 2 * LONGEST_DETAIL or not line.startswith("E  " + "  "):
+                if len(text) > 3 * LONGEST_DETAIL:
+                    text = text[:LONGEST_DETAIL] + text[text.find("\n", 2 * LONGEST_DETAIL) :]
+                self._titled[-1] = title, f"{text}{line}\n"
+
+    def explain(self, listed: list[str]) -> Iterator[tuple[str, str, str, str]]:
+        """The name, text, message and place of each `name - message`, or else of each traceback."""
+        texts: dict[str, deque[str]] = defaultdict(deque)
+        for title, text in self._titled:
+            texts[title].append(text)
+            if not listed:
+                yield title, text, *_cause(text)
+        for line in listed:
+            name, brief = _split(line)
+            if waiting := texts.get(_title(name)):
+                text = waiting.popleft()
+                message, place = _cause(text)
+                yield name, text, message or brief, place
+            elif self._one_liners:
+                place, _, message = self._one_liners.popleft().partition(": ")
+                yield name, "", message, place
+            else:
+                yield name, "", brief, ""
+
+
+def _split(line: str) -> tuple[str, str]:
+    """The parameters in a name may hold ` - ` too."""
+    name, _, message = line.partition(" - ")
+    if name.count("[") > name.count("]") or ("[" in name and not name.endswith("]")):
+        name, found, message = line.partition("] - ")
+        name += found[:1]
+    return name, message
+
+
+def _title(name: str) -> str:
+    path, bracket, parameters = name.partition("[")
+    file, *parts = path.split("::")
+    return (".".join(parts) or file) + bracket + parameters
+
+
+def _cause(text: str) -> tuple[str, str]:
+    """The last exception of a chain, and the project's innermost frame."""
+    blocks = re.findall(r"(?m)(?:^E .*\n)+", text)
+    lines = [line[1:].strip() for line in blocks[-1].splitlines()] if blocks else []
+    if not lines or lines[0].startswith('File "'):
+        lines = re.findall(r"(?m)^(?:E +)?([\w.]+(?:Error|Exception)\b.*|\[XPASS.*)", text)[-1:]
+    frames = "\n".join(re.findall(r'(?m)^(?:\S+:\d+: |E? +File ").*', text))
+    return next(iter(lines), ""), ["", *places_in(frames)][-1]

@@ -1,0 +1,46 @@
+"""Ruff, and flake8, whose one-line format it shares."""
+
+from orchestrator.gate.readers.base import Reader, on
+
+CODE = r"(?:[A-Z]{1,5}\d{1,4}\b|[a-z]+(?:-[a-z]+)+:|SyntaxError:)"
+
+
+class Ruff(Reader):
+    tool = "ruff"
+    runs_tests = owns_output = False
+
+    def reset(self) -> None:
+        self.file = ""
+
+    @on(rf"([^\s:][^:\n]*+(?::cell \d+)?:\d+):\d+: ({CODE}.*)")
+    def concise(self, place: str, message: str) -> None:
+        self.fail(place, "", message, place)
+
+    @on(rf"((?:{CODE}|error\[[\w-]*[a-z][\w-]*\]:|unformatted:).*)\n *--> (.+:\d+):\d+$")
+    def full(self, message: str, place: str) -> None:
+        self.fail(place, self.following("$"), message, place)
+
+    @on(r"(\S+\.(?:pyi?|ipynb)):$")
+    def group(self, file: str) -> None:
+        self.file = file
+
+    @on(rf" +(\d+):\d+ +({CODE}.*)")
+    def grouped(self, line: str, message: str) -> None:
+        if self.file:
+            self.concise(f"{self.file}:{line}", message)
+
+    @on(r"Found (\d{1,12}) (?:error|diagnostic)s?(?: \(\d+ fixed, (\d{1,12}) remaining\))?\.?$")
+    def summary(self, found: str, remaining: str) -> None:
+        if self.run.failing or remaining or self.exit_code:
+            self.run.failing = self.run.failing or int(remaining or found)
+            self.end_run()
+
+    @on(r"All checks passed!$")
+    def clean(self) -> None:
+        self.end_run()
+
+    def finish(self) -> None:
+        # flake8 has no summary, and exit 0 after findings is most often its --exit-zero.
+        if self.run.failing and self.exit_code:
+            self.run.tools = {"flake8": None}
+            self.end_run()
