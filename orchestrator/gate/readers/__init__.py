@@ -88,8 +88,6 @@ def _prefer(report: Tally, console: Tally) -> Tally:
     """A report gives the counts, but cannot hide what else went wrong."""
     if not report.tools or (console.failing and not report.failing):
         return console
-    if console.failures and len(console.failures) == len(report.failures):
-        report.failures = console.failures  # with names that the runner can run again
     report.tools = console.tools | report.tools
     report.load_errors = console.load_errors
     report.broken |= console.broken or bool(console.unloaded)

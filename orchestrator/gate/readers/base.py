@@ -19,36 +19,37 @@ Handler = Callable[..., None]
 AnyHandler = TypeVar("AnyHandler", bound=Handler)
 
 
-def on(pattern: str) -> Callable[[AnyHandler], AnyHandler]:
+def on(pattern: str, opens: bool = True) -> Callable[[AnyHandler], AnyHandler]:
     """Call the method with the groups of each line that starts with `pattern`.
 
     A group that did not take part is "". Of a reader's rules, the first that matches has the line.
+    A line that any tool might print is not one that `opens` a run.
     """
 
     def mark(method: AnyHandler) -> AnyHandler:
-        method.__dict__["pattern"] = pattern
+        method.__dict__.update(pattern=pattern, opens=opens)
         return method
 
     return mark
 
 
 @cache
-def _rules(reader: type) -> tuple[re.Pattern[str], dict[Any, tuple[Handler, slice]]]:
+def _rules(reader: type) -> tuple[re.Pattern[str], dict[Any, tuple[Handler, slice, bool]]]:
     """One expression for all rules, so that lines of no interest never reach Python."""
     patterns, handlers, groups = [], {}, 0
     for method in vars(reader).values():
         if pattern := getattr(method, "pattern", None):
             first, groups = groups, groups + re.compile(pattern).groups + 1
             patterns.append(f"(?:{pattern})()")
-            handlers[groups] = method, slice(first, groups - 1)
+            handlers[groups] = method, slice(first, groups - 1), method.opens
     return re.compile(rf"\n(?:{'|'.join(patterns)})", re.MULTILINE), handlers
 
 
 class Reader:
     """Reads one format. A subclass fills `run`, and calls `end_run` when the tool has finished."""
 
-    tool: ClassVar[str]
-    runs_tests: ClassVar[bool] = True
+    tool: str
+    runs_tests = True
     owns_output: ClassVar[bool] = True  # later readers do not see what lies within a run
 
     def __init__(self, exit_code: int) -> None:
@@ -74,9 +75,9 @@ class Reader:
                     continue
                 self._match = match
                 self.position = offset + match.end()
-                if self.began is None:
+                handler, groups, opens = handlers[match.lastindex]
+                if opens and self.began is None:
                     self.began = offset + begin
-                handler, groups = handlers[match.lastindex]
                 handler(self, *match.groups("")[groups])
         self.finish()
 
@@ -94,6 +95,9 @@ class Reader:
     def end_run(self, until: int | None = None) -> None:
         self.run.tools = self.run.tools or {self.tool: None}
         self.run.ran_tests = self.runs_tests
+        names = self.run.passed_names
+        if len(names) < self.run.passed and not names.full:
+            names.clear()  # some runners name only the passes near a failure
         (self.doubtful if self.run.doubtful else self.sure).add(self.run)
         if self.owns_output and self.began is not None:
             began = self.spans.pop()[0] if len(self.spans) >= MOST_SPANS else self.began
@@ -103,6 +107,16 @@ class Reader:
     def end_crashed_run(self) -> None:
         self.run.crashed = self.run.partial = True
         self.end_run()
+
+    def blame(self, name: str, text: str = "", message: str = "", place: str = "") -> None:
+        """Keep an error that is no test's."""
+        if not self.run.load_errors.full:
+            self.run.load_errors.keep(self.failure(name, text, message, place))
+
+    def fail_to_load(self, name: str, text: str = "", message: str = "", place: str = "") -> None:
+        self.fail(name, text, message, place)
+        self.run.failing -= 1
+        self.run.unloaded += 1
 
     def following(self, stop: str) -> str:
         """The lines after the one at hand, up to one that starts with `stop`."""

@@ -63,3 +63,16 @@ def python_error(traceback: str) -> tuple[str, str]:
     error = re.search(r"(?m)^\S.*", last)
     frames = places_in(last[: error.start()] if error else last)
     return error[0] if error else "", frames[-1] if frames else ""
+
+
+class Outline:
+    """The titles that an indented line stands under."""
+
+    def __init__(self) -> None:
+        self._open: list[tuple[int, str]] = []
+
+    def enter(self, indentation: str, title: str) -> list[str]:
+        while self._open and self._open[-1][0] >= len(indentation):
+            self._open.pop()
+        self._open.append((len(indentation), title))
+        return [title for _, title in self._open]

@@ -81,7 +81,6 @@ class _Document:
 
     def _count(self, case: Any) -> None:
         tally, name, results = self.tally, case.name or "", case.result
-        full_name = f"{case.classname}.{name}" if case.classname else name
         if faults := [result for result in results if isinstance(result, Failed | Error)]:
             fault = faults[0]
             if fault.message == "collection failure":
@@ -98,6 +97,6 @@ class _Document:
                 Failure(name, message, place, detail, "junit", case.classname or "")
             )
         elif not any(isinstance(result, Skipped) for result in results):
-            tally.note_pass(full_name)
+            tally.note_pass(name)
         elif results[0].type != "pytest.xfail":
-            tally.note_skip(full_name)
+            tally.note_skip(name)

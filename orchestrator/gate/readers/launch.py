@@ -49,8 +49,7 @@ class Launch(Reader):
 
     @on(rf"((?:{'|'.join(REFUSALS)}).*)")
     def refusal(self, line: str) -> None:
-        if not self.run.load_errors:
-            self.run.load_errors.keep(self.failure("the command", message=line))
+        self.blame("the command", message=line)
 
     def _reports(self, status: str) -> bool:
         return re.search(status, self.following(r"\Z")) is not None

@@ -12,6 +12,7 @@ KINDS = r"passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?"
 TOTALS = rf"\d+ (?:{KINDS})(?:, \d+ (?:subtests )?[a-z]+)*|no tests ran"
 PROGRESS = r"\[ *(\d+%|\d+/\d+)\]"
 OUTCOME = r"(PASSED|FAILED|ERROR|SKIPPED)"
+SECTIONS = r"X?FAILURES|ERRORS|X?PASSES|RERUNS|warnings summary|short test summary info"
 NODE = r"[^\s:]++::\S"
 
 
@@ -75,7 +76,7 @@ class Pytest(Reader):
         if self.totals is not None and not self.has_header:
             self._start_anew()
 
-    @on(r"={3,} ([A-Za-z][A-Za-z ]+) ={3,}$")
+    @on(rf"==+ ({SECTIONS}) ==+$")
     def section_title(self, title: str) -> None:
         if self.depth:
             return
@@ -89,7 +90,7 @@ class Pytest(Reader):
     def captured_output(self) -> None:
         self.captured |= not self.depth
 
-    @on(r"_+ (?!_ )(.+) _+$")
+    @on(r"_+ (?!_ )(.+) _+$", opens=False)
     def report_title(self, title: str) -> None:
         if not self.depth:
             self.captured = False
@@ -104,7 +105,7 @@ class Pytest(Reader):
         text = self.following("$")
         errors = re.findall(r"(?m)^E +(.*)", text) or [""]
         place = ["", *places_in(text)][-1]
-        self.run.load_errors.keep(self.failure(path, text, errors[-1], place))
+        self.blame(path, text, errors[-1], place)
         self.run.broken = True
         self.end_run(self.position + len(text))
 
@@ -132,21 +133,19 @@ class Pytest(Reader):
     def verbose_line(self, name: str, outcome: str, progress: str) -> None:
         self._note(outcome, name if name.endswith("]") else name.split(" ")[0], progress)
 
-    @on(r"([^\s:]++::[^\s\[]++(?:\[.*?\])?) ")
+    @on(r"([^\s:]++::[^\s\[]++(?:\[.*?\])?) ", opens=False)
     def test_started(self, name: str) -> None:
         self.running = name
 
-    @on(rf"{OUTCOME}(?: +{PROGRESS})?$")
+    @on(rf"{OUTCOME}(?: +{PROGRESS})?$", opens=False)
     def outcome_after_prints(self, outcome: str, progress: str) -> None:
         if self.running:
             self._note(outcome, self.running, progress)
 
-    @on(r"(E .*|> .*|[^\s:]++:\d+: .*|  File \".*|\[XPASS.*|[\w.]+(?:Error|Exception)\b.*)")
+    @on(r"(E .*|> .*|[^\s:]++:\d+: .*|  File \".*|\[XPASS.*|[\w.]+(?:Error|Exception)\b.*)", False)
     def report_line(self, line: str) -> None:
         if self.section in ("FAILURES", "ERRORS") and not (self.depth or self.captured):
             self.reports.add(line)
-        elif not (self.has_header or self.section or self.progress) and self.totals is None:
-            self.began = None  # another tool's line
 
     def finish(self) -> None:
         if self.totals is None and self.captured:

@@ -56,10 +56,12 @@ class Reports:
 def _split(line: str) -> tuple[str, str]:
     """The parameters in a name may hold ` - ` too."""
     name, _, message = line.partition(" - ")
-    if name.count("[") > name.count("]") or ("[" in name and not name.endswith("]")):
-        name, found, message = line.partition("] - ")
-        name += found[:1]
-    return name, message
+    if "[" not in name:
+        return name, message
+    ends = [end.start() + 1 for end in re.finditer(r"\](?: - |$)", line)][:20] or [len(line)]
+    balanced = (end for end in ends if line.count("[", 0, end) == line.count("]", 0, end))
+    end = next(balanced, ends[0])
+    return line[:end], line[end + 3 :]
 
 
 def _title(name: str) -> str:

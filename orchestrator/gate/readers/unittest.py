@@ -33,7 +33,7 @@ class Unittest(Reader):
         self.running = name
         self.outcome(rest)
 
-    @on(r"(ok$|skipped ['\"])")
+    @on(r"(ok$|skipped ['\"])", opens=False)
     def outcome(self, word: str) -> None:
         if self.running and word == "ok":
             self.run.passed_names.keep(self.running)

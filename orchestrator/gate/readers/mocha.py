@@ -1,0 +1,55 @@
+"""Mocha's spec, dot, list and min reporters."""
+
+import re
+
+from orchestrator.gate.readers.base import Reader, on
+from orchestrator.gate.readers.excerpts import Outline
+
+
+class Mocha(Reader):
+    tool = "mocha"
+
+    def reset(self) -> None:
+        self.outline = Outline()
+        self.summed_up = False
+        self.reported = 0
+
+    @on(r"  (\d{1,12}) passing \(\w+\)(?:\n  (\d{1,12}) pending)?(?:\n  (\d{1,12}) failing)?$")
+    def summary(self, passing: str, pending: str, failing: str) -> None:
+        self.finish()
+        self.run.count(int(failing or 0), int(passing), int(pending or 0))
+        self.summed_up = True
+        if not failing:
+            self.end_run()
+
+    @on(r"  \d+\) ((?:.*\n {7,}(?=\S)){0,20}?.*):$", opens=False)
+    def report(self, titles: str) -> None:
+        if not self.summed_up:
+            return
+        name = " ".join(title.strip() for title in titles.splitlines())
+        text = self.following(r"  \d+\) |\S+@")
+        self.run.failures.keep(self.failure(name, text))
+        self.run.partial |= bool(re.search(r'"(?:before all|before each|after each)" hook', name))
+        self.reported += 1
+        if self.reported >= self.run.failing:
+            self.end_run()
+
+    @on(r"(  ++)([✔✓-]) (.*?)(?: \(\d+ms\))?$", opens=False)
+    def test_line(self, indentation: str, mark: str, title: str) -> None:
+        if not self.summed_up:
+            name = " ".join(self.outline.enter(indentation, title))
+            (self.run.skipped_names if mark == "-" else self.run.passed_names).keep(name)
+
+    @on(r" ?Exception during run: (.*)")
+    def not_loaded(self, error: str) -> None:
+        self.run.broken = True
+        self.blame("the suite", f"{error}\n{self.following('}')}")
+        self.end_run()
+
+    @on(r"(  ++)(.+)", opens=False)
+    def title(self, indentation: str, title: str) -> None:
+        self.outline.enter(indentation, title)
+
+    def finish(self) -> None:
+        if self.summed_up:
+            self.end_run()

@@ -1,0 +1,23 @@
+"""Rust's compiler and clippy. Errors are a broken suite, or findings where cargo only checks."""
+
+from orchestrator.gate.readers.base import Reader, on
+
+
+class Rustc(Reader):
+    tool = "cargo"
+    owns_output = False
+    only_checks = False
+
+    @on(r" +Checking \S+ v\d")
+    def checking(self) -> None:
+        self.only_checks = True
+
+    @on(r"error(?:\[E\d+\])?: (.*)\n *--> (.+\.rs:\d+):\d+$")
+    def error(self, message: str, place: str) -> None:
+        (self.fail if self.only_checks else self.blame)(place, self.following("$"), message, place)
+
+    @on(r"error: (?:could not compile|aborting due to|failed to run custom build command)")
+    def gave_up(self) -> None:
+        self.run.broken = not self.run.failing
+        self.runs_tests = self.run.broken
+        self.end_run()
