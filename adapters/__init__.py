@@ -1,5 +1,6 @@
 """The agents that untilgreen can drive, each imported only when it is asked for."""
 
+from collections.abc import Mapping
 from importlib import import_module
 from typing import cast
 
@@ -8,6 +9,8 @@ from adapters.base import Adapter
 ENTRY_POINT_GROUP = "untilgreen.adapters"
 
 _BUILT_IN = {
+    "claude": "adapters.claude",
+    "codex": "adapters.codex",
     "stub": "adapters.stub",
 }
 
@@ -23,6 +26,14 @@ def load(name: str) -> Adapter | None:
 
 def names() -> list[str]:
     return list(_BUILT_IN | _third_party())
+
+
+def credentials(env: Mapping[str, str]) -> set[str]:
+    """The variables that hold a login of any built-in agent, or a key that Codex's file names."""
+    from adapters.codex import configured_credentials
+
+    fixed = (import_module(_BUILT_IN[name]).CREDENTIALS for name in DEFAULT_ORDER)
+    return set(configured_credentials(env)).union(*fixed)
 
 
 def _third_party() -> dict[str, str]:

@@ -1,6 +1,7 @@
 """What the readers of agents' output share."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 from adapters.base import Mode
@@ -20,6 +21,11 @@ def parse(line: str) -> Event:
     except (ValueError, RecursionError):
         return {}
     return event
+
+
+def unknown_shapes_ignored() -> suppress:
+    """The CLIs change weekly, and an event of a new shape must not end the run."""
+    return suppress(AttributeError, LookupError, TypeError, ValueError)
 
 
 def words_limit(mode: Mode) -> int:

@@ -45,12 +45,15 @@ class Output:
             self._size -= len(self._lines.popleft()) + 1
         return brief(line) or None
 
+    @property
+    def text(self) -> str:
+        return "\n".join(self._lines)
+
     def report(self, exit_code: int, stderr: str) -> Report:
-        words = "\n".join(self._lines)
         if exit_code == 0:
-            return Report(last_words=words)
+            return Report(last_words=self.text)
         trouble = Trouble.MISSING if exit_code in _CANNOT_START else Trouble.CRASHED
-        return Report(trouble, exit_detail(exit_code, stderr), words)
+        return Report(trouble, exit_detail(exit_code, stderr), self.text)
 
 
 def transcript(request: Request) -> Output:
