@@ -1,0 +1,1 @@
+"""Real repairs of real packages, rebuilt from their releases and replayed by a scripted agent."""
