@@ -28,7 +28,8 @@ def narrowed(stage: Stage, reading: Reading, folder: Path) -> Narrowed | None:
     tools = {failure.tool for failure in reading.failures}
     # Cargo's default is to stop after the first red binary, whose failures are all named.
     incomplete = reading.broken or (reading.partial and tools != {"cargo"})
-    if incomplete or len(tools) != 1 or not (build := _RUNNERS.get(tools.pop())):
+    unnamed = (reading.failing or 0) > len(reading.failures)
+    if incomplete or unnamed or len(tools) != 1 or not (build := _RUNNERS.get(tools.pop())):
         return None
     found = build(stage.run, reading.failures, folder)
     return found if found and found.fits else None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from orchestrator.gate.narrow.command import Command, Narrowed
+from orchestrator.gate.narrow.command import MAX_BYTES, Command, Narrowed
 from orchestrator.gate.reading import Failure
 
 _SCRIPT = r"(npm|pnpm|yarn) test|(npm|pnpm|yarn|bun) run(-script)? [\w:.-]+"
@@ -15,41 +15,46 @@ _FLAGS = ("--", "-i", "--runInBand", "--ci", "--verbose", "--silent", "--coverag
 
 
 def for_jest(line: str, failures: Sequence[Failure], folder: Path) -> Narrowed | None:
-    files = sorted({failure.suite for failure in failures})
-    command = _runner(line, folder, r"jest(\.js)?|react-scripts test", files)
+    command = _runner(line, folder, r"jest(\.js)?|react-scripts test")
+    files = sorted({failure.suite.rpartition("../")[2] for failure in failures})
+    if not command or not all(files):
+        return None
     titles = _name_filter([failure.name.split(" \u203a ") for failure in failures])
-    paths = [f"(^|/){_escaped(file.rpartition('../')[2])}$" for file in files]
-    return command.adding(["--coverage=false", *titles, *paths]) if command else None
+    # A project's name may stand before the path, so a path with a space is known only by its end.
+    paths = [f"[/ ]{_escaped(file)}$" for file in files]
+    return command.adding(["--coverage=false", *titles, *paths])
 
 
 def for_vitest(line: str, failures: Sequence[Failure], folder: Path) -> Narrowed | None:
-    names = [re.sub(r"^\|[^|]*\| ", "", failure.name).split(" > ") for failure in failures]
-    files = sorted({name[0] for name in names})
-    command = _runner(line, folder, r"vitest(?: run)?", files)
-    titles = _name_filter([name[1:] for name in names])
-    return command.adding(["--coverage.enabled=false", *titles, *files]) if command else None
+    command = _runner(line, folder, "vitest")
+    files = sorted({failure.suite for failure in failures})
+    if not command or not all((command.folder / file).is_file() for file in files):
+        return None
+    titles = _name_filter([failure.name.split(" > ")[1:] for failure in failures])
+    return command.adding(["--coverage.enabled=false", *titles, *files])
 
 
 def _name_filter(titles: list[list[str]]) -> list[str]:
     """The option that selects these tests; none where their whole files have to run."""
-    # A failed hook is named after its `describe` block, so a title may go on.
+    # The runners join a title's parts with a space, but a part may hold the printed separator.
     patterns = sorted({"( | > | \u203a )".join(map(_escaped, title)) for title in titles})
-    option = f"--testNamePattern=(^| )({'|'.join(patterns)})($|\\s)"
-    return [option] if all(titles) and Narrowed(option * 2).fits else []
+    option = f"--testNamePattern=(^| )({'|'.join(patterns)}) *$"
+    return [option] if all(titles) and len(option.encode()) < MAX_BYTES // 2 else []
 
 
 def _escaped(text: str) -> str:
     return re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", text)
 
 
-def _runner(line: str, folder: Path, program: str, files: list[str]) -> Command | None:
+def _runner(line: str, folder: Path, program: str) -> Command | None:
     """The command to which the runner's arguments can be added."""
     command = Command.parse(line, folder, program) or _script(line, folder, program)
-    if not command or not all((command.folder / file).is_file() for file in files):
+    if not command:
         return None
-    if command.arguments[:1] == ("run",):  # vitest's subcommand is no path
-        command = replace(command, program=(*command.program, "run"))
-    return command.without(_NAME_FILTERS).without_paths(_FLAGS)
+    bare = command.without(_NAME_FILTERS).without_paths(_FLAGS)
+    if command.has("run") and not bare.has("run"):  # vitest's subcommand is no path
+        return replace(bare, program=(*bare.program, "run"))
+    return bare
 
 
 def _script(line: str, folder: Path, program: str) -> Command | None:
