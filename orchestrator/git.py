@@ -1,9 +1,11 @@
 """Git commands that run no hook, need no identity and ignore the caller's own git state."""
 
 import os
+import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from orchestrator.outcomes import CannotProceed
@@ -22,11 +24,18 @@ _OVERRIDES = (
     *("core.safecrlf=false", "core.sparseCheckout=false", "core.ignoreStat=false"),
     *("gc.auto=0", "maintenance.auto=false", "log.showSignature=false", "color.ui=false"),
 )
-_GIT = ("git", *(word for override in _OVERRIDES for word in ("-c", override)))
+_OPTIONS = tuple(word for override in _OVERRIDES for word in ("-c", override))
 
 
 class GitError(Exception):
     """A git command failed; the message holds git's own."""
+
+
+@cache
+def _program() -> str:
+    if not (found := shutil.which("git")):
+        raise CannotProceed("git is not on PATH.", "Install git 2.32 or later.")
+    return os.path.abspath(found)
 
 
 def without_git_location(env: Mapping[str, str]) -> dict[str, str]:
@@ -49,7 +58,11 @@ class Git:
         # Plumbing is short-lived and frequent, and subprocess starts it 7 times faster than sh.
         env = {**without_git_location(os.environ), "LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0"}
         done = subprocess.run(
-            [*_GIT, *args], cwd=self.cwd, env={**env, **self.env}, input=stdin, capture_output=True
+            [_program(), *_OPTIONS, *args],
+            cwd=self.cwd,
+            env={**env, **self.env},
+            input=stdin,
+            capture_output=True,
         )
         if done.returncode not in ok:
             raise GitError(f"git {args[0]}: {done.stderr.decode(errors='replace').strip()}")
@@ -82,8 +95,6 @@ class Repo:
             root, git_dir, common_dir = (
                 Path(Git(start)("rev-parse", "--path-format=absolute", place)) for place in places
             )
-        except FileNotFoundError:
-            raise CannotProceed("git is not on PATH.", "Install git 2.32 or later.") from None
         except GitError as error:
             if "not a git repository" not in str(error):
                 raise CannotProceed(str(error), "Make `git status` work here first.") from None

@@ -58,4 +58,5 @@ class CannotProceed(Exception):
         self.cause = cause
         self.remedy = remedy
         self.outcome = outcome
+        self.signal = signal
         self.exit_code = EXIT_CODES[outcome] + signal

@@ -12,7 +12,7 @@ from pydantic import (
     StringConstraints,
     model_validator,
 )
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from orchestrator.units import parse_duration
 
@@ -112,7 +112,7 @@ class Settings(BaseSettings):
     round_timeout: Seconds = 30 * 60
     gate_timeout: Seconds = 15 * 60
     idle_timeout: Seconds = 10 * 60
-    retry_wait: Seconds = 15
+    retry_wait: Seconds = 5
 
     protect: Texts = []
     allow: Texts = []
@@ -131,3 +131,18 @@ class Settings(BaseSettings):
     notify_cmd: Text | None = None
     quiet: bool = False
     keep_runs: Count = 50
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        *_others: PydanticBaseSettingsSource,
+        **_named: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        # Each source is checked by itself, so that an error can name it.
+        return (init_settings,)
+
+    @property
+    def cost_cap(self) -> float:
+        return self.max_cost or DEFAULT_MAX_COST

@@ -17,6 +17,17 @@ class StageResult:
     produced: tuple[str, ...] = ()  # the files that it made, from the gate's folder
     narrowed: bool = False  # only the tests that were failing were run
 
+    @property
+    def cannot_start(self) -> str:
+        """The reason, if the command or its runner does not exist."""
+        if self.exit_code in (126, 127) and not self.reading.tools:
+            return self.reading.cannot_start or f"exit code {self.exit_code}"
+        return self.reading.cannot_start if self.exit_code else ""
+
+    @property
+    def is_unusable(self) -> bool:
+        return bool(self.cannot_start) or self.reading.found_no_test
+
 
 @dataclass(frozen=True)
 class Verdict:

@@ -1,0 +1,7 @@
+#!/bin/sh
+set -eu
+cd "$(dirname "$0")/.."
+scripts/set-up.sh
+.venv/bin/ruff check
+.venv/bin/ruff format --check
+.venv/bin/mypy --strict

@@ -1,0 +1,6 @@
+#!/bin/sh
+# The full gate.
+set -eu
+cd "$(dirname "$0")/.."
+scripts/lint.sh
+scripts/test.sh
