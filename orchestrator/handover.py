@@ -44,7 +44,7 @@ def hand_over(repo: Repo, record: Record, trees: Trees, stop: Stop) -> None:
 
 
 def _work(run: Run, trees: Trees, stop: Stop) -> str | None:
-    """The best round; where there is none, or a round was cut off, the latest that changed a file."""
+    """The best round; if there is none, or a round was cut off, the latest work."""
     if stop.work:
         return stop.work.commit
     start = trees.tree_of(str(run.base))

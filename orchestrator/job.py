@@ -133,8 +133,8 @@ class Job:
             unfinished=turn.unfinished,
             agent_seconds=turn.seconds + (part.agent_seconds if part else 0),
             gate_seconds=session.gate.seconds - gate_seconds + (part.gate_seconds if part else 0),
-            cost_usd=total(turn.report.cost_usd, part and part.cost_usd),
-            tokens=total(turn.report.tokens, part and part.tokens),
+            cost_usd=total(turn.report.cost_usd, part.cost_usd if part else None),
+            tokens=total(turn.report.tokens, part.tokens if part else None),
         )
         self.look_again(played)
         self.current = played
@@ -158,8 +158,8 @@ class Job:
         cut = f"; the agent {played.unfinished}" if played.unfinished else ""
         record.say(
             f"Round {played.number}: {played.verdict.headline} "
-            f"({counted(played.added_lines, 'line')} added, agent {duration(played.agent_seconds)}, "
-            f"gate {duration(played.gate_seconds)}){cut}"
+            f"({counted(played.added_lines, 'line')} added, "
+            f"agent {duration(played.agent_seconds)}, gate {duration(played.gate_seconds)}){cut}"
         )
 
     def decide(self) -> Stop | None:

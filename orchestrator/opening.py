@@ -44,7 +44,8 @@ def _require_usable(session: Session, verdict: Verdict) -> None:
     ):
         raise CannotProceed(
             f"The gate would not check the private copy alone: {tie}.",
-            "Use paths within the repo, give a `setup` command that installs the copy, or use --in-place.",
+            "Use paths within the repo, give a `setup` command that installs the copy, "
+            "or use --in-place.",
             Outcome.GATE_UNUSABLE,
         )
 

@@ -13,6 +13,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import psutil
 import sh
@@ -25,8 +26,11 @@ TOO_MUCH_OUTPUT = "printed more than 2 GB"
 MAX_OUTPUT_BYTES = 2 * 10**9
 GRACE_SECONDS = 3.0
 _POLL_SECONDS = 0.1
+_ANY_EXIT = list(range(-64, 256))
 _PR_SET_CHILD_SUBREAPER = 36
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+File = IO[bytes]
 
 
 @dataclass
@@ -162,9 +166,14 @@ def run(
     Pass `alone=False` when other threads run commands too: only its process group is ended.
     """
     started = time.monotonic()  # stands still in suspend, which is therefore no hang
-    with stdin.open("rb") as source, stdout.open("wb") as out, (stderr or stdout).open("ab") as err:
+    stdout.write_bytes(b"")
+    with (
+        stdin.open("rb") as source,
+        stdout.open("ab") as out,
+        (stderr or stdout).open("ab") as err,
+    ):
         try:
-            child = _start(argv, cwd, env, source, out, err if stderr else None)
+            child = _start(argv, cwd, env, source, out, err)
         except (sh.CommandNotFound, sh.ForkException) as error:
             missing = isinstance(error, sh.CommandNotFound)
             cause = "command not found" if missing else str(error).strip().splitlines()[-1]

@@ -77,7 +77,7 @@ def _failures(run: Run, start: Round, current: Round, task: str | None, limit: i
         text += f"\n\nThe check wrote these files; look at them: {', '.join(produced)}"
     if task and not start.verdict.green:
         names = some(start.verdict.failing_names, 20) or start.verdict.headline
-        text += f"\n\nAlready failing before the task began, and to be fixed too: {one_line(names, 800)}"
+        text += f"\n\nFailing before the task began, and to be fixed too: {one_line(names, 800)}"
     return text
 
 

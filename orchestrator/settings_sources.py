@@ -14,14 +14,14 @@ from pydantic_settings import EnvSettingsSource, SettingsError
 
 from orchestrator.git import Repo
 from orchestrator.outcomes import CannotProceed
-from orchestrator.settings import AgentSettings, Settings, Stage
+from orchestrator.settings import AgentSettings, Settings, Stage, Table
 from orchestrator.text import read_user_file
 
 PROJECT_FILE = "untilgreen.toml"
 MAX_FILE_BYTES = 1_000_000
 _PREFIX = "UNTILGREEN_"
 _FLAGS, _VARIABLES = "flags", "variables"
-_TABLES = {"gate": Stage, "full_gate": Stage, "agents": AgentSettings}
+_TABLES: dict[str, type[Table]] = {"gate": Stage, "full_gate": Stage, "agents": AgentSettings}
 _OTHER_WORDS = {"command": "run", "cmd": "run", "run": "command", "fast_gate": "gate"}
 
 Values = dict[str, Any]

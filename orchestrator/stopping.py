@@ -74,7 +74,7 @@ def decide(history: History, limits: Settings, spent: Spent) -> Stop | None:
 
 
 def is_done(start: Round, one: Round) -> bool:
-    """Whether the gate's green shows that the work was done. After a green start it cannot alone."""
+    """After a green start, the gate alone cannot show that the task was done."""
     if not start.verdict.green:
         return one.verdict.green and one.tree != start.tree
     return one.verdict.green and one.tree != start.tree and not (one.unfinished or one.blocked)

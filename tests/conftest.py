@@ -23,7 +23,8 @@ def counter(make_project):
     gate = """\
 bugs=$(cat bugs)
 for n in 1 2 3 4 5 6 7 8 9; do
-  if [ "$n" -le "$bugs" ]; then echo "FAIL check_$n: expected 0, got $n"; else echo "ok check_$n"; fi
+  if [ "$n" -le "$bugs" ]; then echo "FAIL check_$n: expected 0, got $n"
+  else echo "ok check_$n"; fi
 done
 [ "$bugs" -eq 0 ]
 """

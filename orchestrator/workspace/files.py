@@ -65,7 +65,7 @@ def write_files(git: Git, entries: Mapping[str, Entry | None]) -> None:
 
 
 def remove_files(root: Path, paths: Iterable[str]) -> None:
-    folders = set()
+    folders: set[Path] = set()
     for path in paths:
         if is_inside(root, path) and not is_folder(root / path):
             with suppress(FileNotFoundError, NotADirectoryError):

@@ -73,7 +73,7 @@ class Repointer:
         # Whichever Python the gate starts may hold an editable install of the checkout.
         startup.mkdir(exist_ok=True)
         shutil.copyfile(Path(__file__).with_name("python_startup.py"), startup / "sitecustomize.py")
-        paths = [self.root, *_spellings(self.source)]
+        paths = [str(self.root), *_spellings(self.source)]
         (startup / "paths").write_bytes(b"\0".join(map(os.fsencode, paths)))
         mapped["PYTHONPATH"] = os.pathsep.join(
             filter(None, [str(startup), mapped.get("PYTHONPATH")])

@@ -100,7 +100,7 @@ class Trees:
     @cached_property
     def as_author(self) -> Git:
         """Git with the user's identity, or with untilgreen's where they have none."""
-        identity = {}
+        identity: dict[str, str] = {}
         for role in ("AUTHOR", "COMMITTER"):
             ask = ("-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT")
             if not self.git(*ask, ok=(0, 128)):
