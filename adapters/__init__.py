@@ -11,6 +11,11 @@ ENTRY_POINT_GROUP = "untilgreen.adapters"
 _BUILT_IN = {
     "claude": "adapters.claude",
     "codex": "adapters.codex",
+    "gemini": "adapters.gemini",
+    "opencode": "adapters.opencode",
+    "copilot": "adapters.copilot",
+    "aider": "adapters.aider",
+    "cursor-agent": "adapters.cursor",
     "stub": "adapters.stub",
 }
 

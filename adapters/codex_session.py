@@ -11,12 +11,10 @@ from collections.abc import Mapping
 from functools import partial
 
 from adapters.codex_config import config_folder
-from adapters.events import Event, parse, unknown_shapes_ignored
+from adapters.events import Event, parse, patched_paths, unknown_shapes_ignored
 from adapters.reader import MOST_KEPT, Refusals
 
 _LONGEST_LINE = 4_000_000
-# A patch may be quoted inside a script, with its line breaks escaped.
-_PATCHED_PATH = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?:\n|\\n)")
 _PATCH_REJECTED = re.compile(r"^(Script error:\n)?patch rejected: ", re.MULTILINE)
 _WRITE_REFUSED = re.compile(r"Read-only file system|Operation not permitted|resource busy")
 _COMMAND = re.compile(r"""cmd["']?\s*:\s*("(?:\\.|[^"\\])*")""")
@@ -42,7 +40,7 @@ class Session:
                 "arguments": str(text),
             }:
                 line = _COMMAND.search(text)
-                self._calls.append((call_id, _PATCHED_PATH.findall(text), line[1] if line else ""))
+                self._calls.append((call_id, patched_paths(text), line[1] if line else ""))
             case {"call_id": call_id, "output": output}:
                 for known_id, paths, quoted_line in self._calls:
                     if known_id == call_id:
@@ -63,7 +61,7 @@ class Session:
 
     def _outcome(self, paths: list[str], quoted_line: str, output: str) -> None:
         if paths and _PATCH_REJECTED.search(output):
-            self._refusals.write(next(filter(self._refusals.protected_name, paths), paths[0]))
+            self._refusals.patch(paths)
         elif quoted_line and _WRITE_REFUSED.search(output):
             try:
                 self._refusals.command(json.loads(quoted_line))

@@ -1,6 +1,7 @@
 """What the readers of agents' output share."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +11,8 @@ Event = dict[str, Any]
 
 _BRIEF = 200
 _DETAIL = 600
+# A patch may be quoted inside a script, with its line breaks escaped.
+_PATCHED_PATH = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?:\n|\\n)")
 
 
 def parse(line: str) -> Event:
@@ -26,6 +29,11 @@ def parse(line: str) -> Event:
 def unknown_shapes_ignored() -> suppress:
     """The CLIs change weekly, and an event of a new shape must not end the run."""
     return suppress(AttributeError, LookupError, TypeError, ValueError)
+
+
+def patched_paths(patch: str) -> list[str]:
+    """The files that a patch in the `apply_patch` format of OpenAI's models names."""
+    return _PATCHED_PATH.findall(patch)
 
 
 def words_limit(mode: Mode) -> int:

@@ -39,14 +39,24 @@ def with_input(request: Request, text: str, argv: list[str]) -> list[str]:
     return ["/bin/sh", "-c", 'exec "$@" <"$0"', private_file(request, "input", text), *argv]
 
 
+def words_of(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
+
+
+def is_named(file: str, words: set[str]) -> bool:
+    return words >= words_of(PurePath(file).stem)
+
+
+def by_relevance(files: Sequence[str], text: str) -> list[str]:
+    """Those that the text names, then the topmost."""
+    words = words_of(text)
+    return sorted(files, key=lambda file: (not is_named(file, words), file.count("/")))
+
+
 def most_relevant(request: Request, files: Sequence[str], limit: int) -> list[str]:
-    """For a CLI that can take only so many files: those that the prompt names, then the topmost."""
-    words = set(re.findall(r"\w+", read_prompt(request)))
-
-    def rank(file: str) -> tuple[bool, int]:
-        return not words.issuperset(re.findall(r"\w+", PurePath(file).stem)), file.count("/")
-
-    return sorted(files, key=rank)[:limit]
+    """For a CLI that takes only so many files, and only names that are valid UTF-8."""
+    nameable = [file for file in files if not re.search(r"[\ud800-\udfff]", file)]
+    return by_relevance(nameable, read_prompt(request))[:limit]
 
 
 def key_payer(env: Mapping[str, str], variables: Sequence[str]) -> Payer | None:

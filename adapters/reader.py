@@ -40,7 +40,11 @@ class Refusals:
         if name := self.protected_name(path):
             self.touch(name)
         elif denied:
-            self.command(f"write {path}")
+            self.command(f"write {path.removeprefix(f'{self._request.root}/')}")
+
+    def patch(self, paths: list[str]) -> None:
+        """A refused patch is one attempt, however many files it names."""
+        self.write(next(filter(self.protected_name, paths), paths[0]))
 
     def command(self, line: str) -> None:
         if brief(line) not in self.commands and len(self.commands) < MOST_KEPT:

@@ -17,7 +17,6 @@ FOLDER = Path(__file__).parents[1] / "data/transcripts"
 ROWS = {
     row["file"].removesuffix(".stdout"): row
     for row in csv.DictReader((FOLDER / "index.tsv").read_text().splitlines(), delimiter="\t")
-    if row["cli"] in adapters.DEFAULT_ORDER
 }
 BY_CLASS = {
     "ok": None,
@@ -36,6 +35,10 @@ FINER = {
     "codex-credit": Trouble.NO_CREDIT,
     "claude-max-turns": Trouble.STEP_CAP,
     "codex-sandbox-broken": Trouble.NO_SANDBOX,
+    "gemini-deny-rule-dropped": Trouble.BAD_INVOCATION,
+    "gemini-hang": Trouble.OVERLOADED,
+    **{f"{cli}-http-429": Trouble.OVERLOADED for cli in ("gemini", "opencode", "aider", "copilot")},
+    **{f"{cli}-quota": Trouble.NO_CREDIT for cli in ("opencode", "aider", "copilot")},
 }
 TEST = "tests/test_calc.py"
 
@@ -81,6 +84,10 @@ def test_every_transcript_is_classified(report_on, name):
         ("claude-denied-bwrap", [TEST], []),
         ("codex-denied", ["(a file that codex did not name)"], []),
         ("codex-denied-bwrap", [TEST], []),
+        ("gemini-denied-edit", [TEST], []),
+        ("opencode-denied-edit", [TEST], []),
+        ("copilot-denied-edit", [TEST], []),
+        ("aider-denied-edit", [TEST], ["write tests/new.py"]),
     ],
 )
 def test_refused_edits_are_told_from_denied_commands(report_on, name, edits, commands):
@@ -108,6 +115,9 @@ def test_claudes_denials_count_once_from_the_stream_or_the_result(asked, lines):
         ("codex-resume-1", 170, None, "Done."),
         ("codex-text-mode", None, None, "Done."),
         ("codex-sigterm", None, None, ""),
+        ("gemini-success", 360, None, "Fixed add()."),
+        ("opencode-success", 360, 0.00042, "Fixed add()."),
+        ("copilot-success", None, None, "Fixed add()."),
     ],
 )
 def test_tokens_cost_and_last_words(report_on, name, tokens, cost, words):

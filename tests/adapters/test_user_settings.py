@@ -85,3 +85,10 @@ def test_no_command_bypasses_permissions_or_outgrows_the_system(tmp_path, name, 
     ]
     assert max(map(len, words)) < 100_000
     assert sum(map(len, words)) < 250_000
+
+
+def test_aider_is_not_run_with_a_setting_that_approves_every_edit(tmp_path, env_with):
+    aider = adapters.load("aider")
+    assert aider.command(request_in(tmp_path, env=env_with({".aider.conf.yml": "#yes-always: on"})))
+    with pytest.raises(Unsupported, match="yes-always"):
+        aider.command(request_in(tmp_path, env=env_with({".aider.conf.yml": "yes-always: on"})))
