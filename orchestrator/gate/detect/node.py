@@ -18,7 +18,10 @@ _CHECK_SCRIPTS = ("lint", "typecheck", "type-check")
 _PLACEHOLDER = re.compile(
     r"""\s*(echo( +("[^"]*"|'[^']*'|[^\s&;|]+))*)?[\s&;]*(exit \d|true)?\s*"""
 )
-_WATCH_OPTION = re.compile(r" --watch(All)?(=true)?(?!\S)|(?<=vitest) (watch|dev|-w)(?!\S)")
+_WATCH_OPTION = re.compile(
+    r"( --watch(All)?(=true)?|(?<=vitest) (watch|dev|-w)|(?<=mocha) -w)(?!\S| false)"
+)
+_WATCHES_UNLESS_TOLD = re.compile(r"\bng test\b(?!.*watch)")
 _WATCHES_OUTSIDE_CI = re.compile(r"\bvitest\b(?! run)|\b(react-scripts|craco) test")
 _REWRITES = re.compile(r"--(fix|write|apply)\b")
 _TEST_FILE = re.compile(r"(.*[._-](test|spec)|test(-.*)?)\.[cm]?[jt]sx?")
@@ -65,9 +68,10 @@ def _test_script(site: Site, manager: str, scripts: dict[str, str]) -> Stage | N
         return None
     name = next((name for name in names if not _WATCH_OPTION.search(scripts[name])), names[0])
     script, run = scripts[name], _run_script(site, manager, name)
-    if _WATCH_OPTION.search(script):
+    once = _WATCHES_UNLESS_TOLD.sub(r"\g<0> --watch=false", _WATCH_OPTION.sub("", script))
+    if once != script:
         tools = site.nearest("node_modules/.bin") or site.folder / "node_modules/.bin"
-        run = f"export {site.with_on_path(tools)} && {_WATCH_OPTION.sub('', script)}"
+        run = f"export {site.with_on_path(tools)} && {once}"
     if _WATCHES_OUTSIDE_CI.search(script):
         run = f"export CI=true && {run}" if "&&" in run else f"CI=true {run}"
     return Stage(name=f"{manager} {name}", run=run)

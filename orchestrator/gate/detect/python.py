@@ -83,13 +83,19 @@ def _src_packages(site: Site) -> list[str]:
     if site.has("src/__init__.py"):
         return []
     inside = (path for path in site.files if path.parts[0] == "src" and path.suffix == ".py")
-    return sorted(filter(str.isidentifier, {path.parts[1].removesuffix(".py") for path in inside}))
+    names = {path.parts[1].removesuffix(".py") for path in inside}
+    return sorted(filter(str.isidentifier, names - {"__main__"}))
 
 
 def _import_path(site: Site, python: Interpreter, packages: list[str]) -> str:
     """Without an editable install, the tests would see no code in src/, or a stale copy."""
     found = (Path(python.modules[name]).resolve() for name in packages if name in python.modules)
-    if not packages or python.installs or any(p.is_relative_to(site.folder / "src") for p in found):
+    editable = any(path.is_relative_to(site.folder / "src") for path in found)
+    if (
+        not packages
+        or editable
+        or (python.installs and site.table("pyproject.toml", "build-system"))
+    ):
         return ""
     return 'PYTHONPATH=src:"$PYTHONPATH" ' if site.env.get("PYTHONPATH") else "PYTHONPATH=src "
 

@@ -12,7 +12,8 @@ _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _TARGETS = ("test", "tests", "check")
 _BARE_RUNNER = re.compile(
     r"@?(\S*python3? -m |(uv|poetry) run |\S*/)?"
-    r"(pytest|unittest|go test|cargo test|mvn test|(npm|pnpm|yarn) (run )?test)( -[qv]+| \./\.\.\.)*"
+    r"(pytest|unittest|go test|cargo test|mvn test|(npm|pnpm|yarn) (run )?test)"
+    r"( -[qv]+| \./\.\.\.)*"
 )
 # These build another environment, or never end.
 _UNSUITED = re.compile(r"\b(docker|podman|tox|nox|watch|watchAll|ptw)\b")

@@ -1,5 +1,6 @@
 """A folder in which to look for a gate, and what is found there."""
 
+import glob
 import json
 import os
 import shlex
@@ -19,7 +20,7 @@ from orchestrator.settings import Stage
 # Where installers put a tool. Cron's PATH has none of them.
 _TOOL_HOMES = (
     *("~/.local/bin", "~/.cargo/bin", "~/.bun/bin", "~/.volta/bin", "~/.local/share/pnpm"),
-    *("/usr/local/go/bin", "/usr/local/bin", "/opt/homebrew/bin"),
+    *("~/.nvm/versions/node/*/bin", "/usr/local/go/bin", "/usr/local/bin", "/opt/homebrew/bin"),
 )
 _NOT_THE_PROJECT = {
     *("node_modules", "site-packages", "vendor", "third_party", "testdata", "fixtures"),
@@ -87,9 +88,13 @@ class Site:
         """The shell words that start an installed tool."""
         if self.which(name):
             return name
-        for home in _TOOL_HOMES:
-            if shutil.which(name, path=home.replace("~", self.env.get("HOME", "~"))):
-                return f'PATH="$PATH:{home.replace("~", "$HOME")}" {name}'
+        home = self.env.get("HOME", "~")
+        for pattern in _TOOL_HOMES:
+            matches = glob.glob(pattern.replace("~", glob.escape(home)))
+            for folder in sorted(matches, key=os.path.getmtime, reverse=True):
+                if shutil.which(name, path=folder):
+                    portable = f"$HOME{folder.removeprefix(home)}" if "~" in pattern else folder
+                    return f'PATH="$PATH:{portable}" {name}'
         return None
 
     def ask(self, command: str) -> str:

@@ -29,6 +29,11 @@ def commands(tmp_path, files, subfolder="", programs=()):
         ({"package.json": package("jest"), "bun.lock": ""}, ["bun run test"]),
         ({"package.json": package(), "bun.lock": "", "a.test.ts": ""}, ["bun test"]),
         ({"package.json": package("vitest")}, ["CI=true npm test"]),
+        ({"package.json": package("jest --watchAll=false")}, ["npm test"]),
+        (
+            {"package.json": package("ng test")},
+            ['export PATH="$PWD"/node_modules/.bin:"$PATH" && ng test --watch=false'],
+        ),
         ({"package.json": package("react-scripts test")}, ["CI=true npm test"]),
         (
             {"package.json": '{"scripts": {"test": "jest --watch", "test:ci": "jest"}}'},
