@@ -21,27 +21,25 @@ def read_output(
     """`pattern` matches one failure's line; `junit` are reports that the command wrote."""
     output = Output(log)
     cues, tail = _survey(output)
-    tests, checks = _read_formats(output, cues, exit_code)
-    if junit or (XML_CUE in cues and not tests.failing and not tests.passed):
+    tests, checks, doubtful, taken = _read_formats(output, cues, exit_code)
+    if junit or (XML_CUE in cues and not tests.any_ran):
         from orchestrator.gate.readers.junit import read_documents, read_reports
 
         tests = _prefer(read_reports(junit) if junit else read_documents(pieces_of(log)), tests)
-    if pattern and (matched := read_pattern(output, pattern)).failing:
-        # The user's lines may be ones that a reader has counted too.
-        checks = matched
-        if "plain" in tests.tools:
-            tests.failing = 0
-            tests.failures.clear()
-    checks.add(tests)
-    reading = _reading(checks, tail)
-    if exit_code and not (checks.failing or checks.passed or checks.passes_unknown):
-        launch = reader_for("launch.Launch")(exit_code)
-        launch.read(output, [])
-        if launch.run.load_errors and not (checks.unloaded and checks.failures):
-            line = launch.run.load_errors[0].message
-            return replace(
-                reading, failing=None, passed=0, skipped=0, broken=True, cannot_start=line
-            )
+    # The user's pattern may match lines that a reader has counted too.
+    if pattern and (own := read_pattern(output, pattern, taken if tests.failing else [])).failing:
+        checks, doubtful = own, []
+    for tally in sorted(doubtful, key=lambda tally: not tally.ran_tests):
+        if _is_credible(tally, tests, exit_code):
+            (tests if tally.ran_tests else checks).add(tally)
+    tests.add(checks)
+    reading = _reading(tests, tail)
+    if (
+        exit_code
+        and not (tests.any_ran or tests.unloaded)
+        and (line := _refusal(output, exit_code))
+    ):
+        return replace(reading, failing=None, passed=0, skipped=0, broken=True, cannot_start=line)
     return reading
 
 
@@ -56,8 +54,10 @@ def _survey(output: Output) -> tuple[set[str], str]:
     return found, tail.removesuffix(UNFINISHED).strip("\n")
 
 
-def _read_formats(output: Output, cues: set[str], exit_code: int) -> tuple[Tally, Tally]:
-    """What test runners said, and what linters and compilers said."""
+def _read_formats(
+    output: Output, cues: set[str], exit_code: int
+) -> tuple[Tally, Tally, list[Tally], list[Span]]:
+    """What runners said, what linters and compilers said, what is in doubt, and the runs' spans."""
     tests, checks = Tally(), Tally()
     taken: list[Span] = []
     doubtful = []
@@ -66,12 +66,26 @@ def _read_formats(output: Output, cues: set[str], exit_code: int) -> tuple[Tally
             reader = reader_for(name)(exit_code)
             reader.read(output, taken)
             taken = _joined(taken + reader.spans)
-            (tests if reader.runs_tests else checks).add(reader.sure)
+            (tests if reader.sure.ran_tests else checks).add(reader.sure)
             doubtful.append(reader.doubtful)
-    for tally in doubtful:
-        if exit_code or not (tests.passed or tests.passes_unknown) or tests.failing:
-            (tests if tally.ran_tests else checks).add(tally)
-    return tests, checks
+    return tests, checks, doubtful, taken
+
+
+def _is_credible(tally: Tally, tests: Tally, exit_code: int) -> bool:
+    """Whether to count lines which the tests that ran could have printed themselves."""
+    if not tests.any_ran:
+        return True
+    if tally.ran_tests and "junit" in tests.tools:
+        return False
+    if not tests.failing:
+        return exit_code != 0
+    return not tally.ran_tests or bool(tally.passed_names and tally.failures)
+
+
+def _refusal(output: Output, exit_code: int) -> str:
+    launch = reader_for("launch.Launch")(exit_code)
+    launch.read(output, [])
+    return next((error.message for error in launch.run.load_errors), "")
 
 
 def _joined(spans: list[Span]) -> list[Span]:
@@ -97,7 +111,7 @@ def _prefer(report: Tally, console: Tally) -> Tally:
 
 def _reading(tally: Tally, tail: str) -> Reading:
     broken = tally.broken or bool(tally.unloaded)
-    ran = tally.failing or tally.passed or tally.passes_unknown
+    ran = tally.any_ran
     failing: int | None = tally.failing + tally.unloaded
     if not tally.tools or (broken and not ran) or (tally.crashed and not failing):
         failing = None

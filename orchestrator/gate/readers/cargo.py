@@ -38,6 +38,11 @@ class Cargo(Reader):
         if len(self.outputs) < EXPLAINED:
             self.outputs[name] = self.following("---- |failures:|successes:")[-LONGEST_DETAIL:]
 
+    @on(r"(thread '([^'\n]+)' .*panicked at .*)", opens=False)
+    def uncaptured_panic(self, line: str, name: str) -> None:
+        if name not in self.outputs and len(self.outputs) < EXPLAINED:
+            self.outputs[name] = f"{line}\n{self.following('test |note: |FAILED|$')}"
+
     @on(r"failures:(?=\n    \S)", opens=False)
     def list_starts(self) -> None:
         self.in_list, self.failed = True, Kept()

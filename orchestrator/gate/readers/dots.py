@@ -8,5 +8,7 @@ class Dots(Reader):
 
     @on(r"[.FEsxX]++(?:\n\0\n\Z|Fatal Python error)")
     def unfinished_line(self) -> None:
-        self.run.doubtful = True
-        self.end_crashed_run()
+        echoed = self.preceding(r"\Z").strip()  # make and npm print the command first
+        if not echoed or "test" in echoed:
+            self.run.doubtful = True
+            self.end_crashed_run()

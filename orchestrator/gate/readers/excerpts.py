@@ -9,7 +9,7 @@ LONGEST_DETAIL = 1500
 
 LIBRARY = re.compile(
     r"site-packages|node_modules|node:|/lib/python|<frozen|/rustc/|/gems/|/vendor/|/usr/(?:share|lib)"
-    r"|/src/(?:testing|runtime)/|\b(?:org\.junit|org\.opentest4j|java\.base|jdk\.internal)\b"
+    r"|/src/(?:testing|runtime|time|sync|reflect)/|\b(?:org\.junit|org\.opentest4j|java\.base|jdk\.internal)\b"
 )
 PLACE = re.compile(r"(?<![\w./@+-])([\w./@+-]++)(?<=[a-zA-Z])(?::|\", line | line |, line )(\d+)")
 COMPARED = re.compile(r"(?i)(?:expected|received|actual|got|want|left|right)\b[\w ]{0,20}:")
@@ -55,6 +55,12 @@ def shortened(text: str) -> str:
     text = textwrap.dedent("\n".join(lines))
     half = LONGEST_DETAIL // 2
     return text if len(text) <= LONGEST_DETAIL else f"{text[:half]}\n[...]\n{text[-half:]}"
+
+
+def error_in(crash: str) -> str:
+    """The line that names the exception, in what a dying process printed."""
+    error = re.search(r"\b\w*Error\b.*", crash)
+    return error[0] if error else ""
 
 
 def python_error(traceback: str) -> tuple[str, str]:

@@ -7,7 +7,7 @@ class Findings(Reader):
     tool = "findings"
     runs_tests = owns_output = False
 
-    @on(r"(?:vet: )?(\S+\.go:\d+):\d+: (.*)")
+    @on(r"(?:vet: )?([\w./-]+\.go:\d+):\d+: (.*)")
     def go_finding(self, place: str, message: str) -> None:
         self.fail(place, "", message, place)
 

@@ -14,7 +14,7 @@ CUES = {
     "vitest.Vitest": (" RUN  v", " Test Files  ", "Startup Error"),
     "jest.Jest": ("Test Suites: ", "No tests found", "● "),
     "go_json.GoJson": ('"Action":"',),
-    "go.Go": ("\nok  \t", "\nFAIL\t", "\n?   \t", "--- FAIL: ", "--- PASS: "),
+    "go.Go": ("\nok  \t", "\nFAIL\t", "\n?   \t", "\t\tcoverage: ", "--- FAIL: ", "--- PASS: "),
     "cargo.Cargo": ("\nrunning ", "\ntest result: "),
     "unittest.Unittest": ("\nRan ", ") ... "),
     "node.Node": ("\N{INFORMATION SOURCE} tests ",),
@@ -32,7 +32,7 @@ CUES = {
     "tsc.Tsc": ("error TS",),
     "pyright.Pyright": (" warning",),
     "findings.Findings": (".go:", "ould reformat", "[warn] ", "\nDiff in "),
-    "plain.Plain": ("\nok", "FAIL", "PASS", "\nnot ok"),
+    "plain.Plain": ("\nok", " failed", "FAIL", "PASS", "\nnot ok"),
     "dots.Dots": ("\n\0\n", "Fatal Python error"),
 }
 

@@ -29,7 +29,7 @@ class Go(Reader):
             self.run.note_skip(name)
         else:
             log = log or self.following(r" *--- |FAIL|=== |exit status")
-            self.fail(name, log, _message(log))
+            self.fail(name, log, message_in_log(log))
 
     @on(r"( +[\w.-]+\.go:\d+: .*(?:\n {8}(?! *--- ).*){0,30})", opens=False)
     def log_line(self, line: str) -> None:
@@ -40,7 +40,8 @@ class Go(Reader):
     @on(r"((?:panic|fatal error): .*)")
     def panic(self, line: str) -> None:
         self.run.partial = True
-        if not self.run.load_errors:
+        failures = self.run.failures
+        if not (self.run.load_errors or (failures and failures[-1].message == line)):
             self.blame("panic", self.following("FAIL\t"), line)
 
     @on(r"# \S+(?: \[\S+\])?(?=\n(?:\S+\.go:\d|# \[|package ))")
@@ -66,17 +67,22 @@ class Go(Reader):
             run.crashed = not run.failing
             run.partial |= run.crashed
         else:
-            run.failing, run.partial = 0, False
+            run.failing, run.partial, run.load_errors = 0, False, Kept()
         run.passes_unknown = not (self.verbose or run.passed or "[no test" in rest or run.crashed)
+        self.end_run()
+
+    @on(r"\t\S+\t\tcoverage: ")
+    def package_without_tests(self) -> None:
         self.end_run()
 
     def finish(self) -> None:
         """A test binary that is run by hand prints no line for its package."""
         if self.run.failing or self.run.passed:
             self.run.passes_unknown = not self.verbose
+            self.run.doubtful = True
             self.end_run()
 
 
-def _message(log: str) -> str:
+def message_in_log(log: str) -> str:
     """Without the place, which comes first."""
     return message_in(re.sub(r"^\s*\S+\.go:\d+: *|\s*Error Trace:.*", "", log))

@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections import Counter
 
 from orchestrator.gate.readers.base import EXPLAINED, Reader, on
 from orchestrator.gate.readers.excerpts import LONGEST_DETAIL
+from orchestrator.gate.readers.go import message_in_log
 
 
 class GoJson(Reader):
@@ -14,7 +14,8 @@ class GoJson(Reader):
 
     def reset(self) -> None:
         self.logs: dict[tuple[str, str], str] = {}
-        self.failed: Counter[str] = Counter()
+        self.failed: set[str] = set()
+        self.panicked: set[str] = set()
 
     @on(r'(\{(?:"(?:Time|ImportPath)":"[^"\n]*",)?"Action":"(?:pass|fail|skip|.{0,6}output)".*)')
     def event(self, line: str) -> None:
@@ -29,18 +30,19 @@ class GoJson(Reader):
         self.run.tools[self.tool] = None
         log = self.logs.pop((package, test), "")
         if test and action == "fail":
-            self.fail(test, log, suite=package)
-            self.failed[package] += 1
+            self.fail(test, log, message_in_log(log), suite=package)
+            self.failed.add(package)
         elif test:
             (self.run.note_pass if action == "pass" else self.run.note_skip)(test)
         elif action == "fail" and re.search(r"\[(?:build|setup) failed\]", log):
             self.fail_to_load(package, self.logs.pop(("", ""), ""))
-        elif action == "fail" and not self.failed[package]:
+        elif action == "fail" and package not in self.failed:
             self.run.crashed = self.run.partial = True
             self.blame(package, "".join(self.logs.values()) + log)
 
     def _output(self, package: str, test: str, text: str) -> None:
-        self.run.partial |= text.startswith("panic: ") and bool(self.exit_code)
+        if text.startswith("panic: "):
+            self.panicked.add(package)
         log = self.logs.get((package, test), "")
         if len(self.logs) < EXPLAINED and len(log) < LONGEST_DETAIL:
             framing = text.lstrip().startswith(("=== ", "--- ", "# "))
@@ -48,4 +50,5 @@ class GoJson(Reader):
 
     def finish(self) -> None:
         if self.run.tools:
+            self.run.partial |= not self.panicked.isdisjoint(self.failed)
             self.end_run()

@@ -40,7 +40,7 @@ def read_documents(pieces: Iterable[str]) -> Tally:
             if document and not document.feed(part):
                 document = None
     tally.partial |= document is not None
-    return tally
+    return tally if tally.any_ran or not tally.partial else Tally()
 
 
 def _bounded(pieces: Iterable[str]) -> Iterator[str]:

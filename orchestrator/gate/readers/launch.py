@@ -18,7 +18,7 @@ REFUSALS = (
     r"Usage Error: Couldn't find a script|error: (?:Script not found|Failed to spawn)",
     r"Command not found: |Poetry could not find a pyproject",
     r"[\w. -]+: error: (?:unrecognized arguments|argument |no such option|Missing target)",
-    r"ERROR: (?:file or directory not found|Unknown config option|Missing required plugins)",
+    r"ERROR: (?:(?:file or directory )?not found: |Unknown config option|Missing required plugins)",
     r"ImportError: Start directory is not importable",
     r"mypy: (?:error: )?(?:can't|[Cc]annot) read file",
     r"error: (?:unexpected argument|no such (?:sub)?command|unrecognized subcommand)",

@@ -3,6 +3,7 @@
 import re
 
 from orchestrator.gate.readers.base import Reader, on
+from orchestrator.gate.readers.excerpts import error_in
 from orchestrator.gate.readers.tally import Kept
 
 INFO = "\N{INFORMATION SOURCE}"
@@ -36,6 +37,9 @@ class Node(Reader):
             self.run.passed_names.keep(name)
         else:
             text = self.following(rf"test at |\S| *[✔✖▶{SKIPPED}]")
+            if SCRIPT.fullmatch(name) and not self.listing:
+                crash = self.preceding("[✔✖]")
+                self.blame(name, crash, error_in(crash))
             if self.listing and SCRIPT.fullmatch(name):
                 self.run.unloaded += 1
                 self.run.failing -= 1

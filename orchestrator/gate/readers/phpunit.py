@@ -21,6 +21,10 @@ class Phpunit(Reader):
     def progress(self, planned: str) -> None:
         self.planned = int(planned)
 
+    @on(r"[.FEWRSIDN]*[FE]\n\nTime: ")
+    def stopped(self) -> None:
+        self.run.partial = True
+
     @on(r"There (?:was|were) \d+ (.*):$", opens=False)
     def list_title(self, kind: str) -> None:
         self.listing = kind.removesuffix("s") in ("error", "failure")
@@ -43,7 +47,7 @@ class Phpunit(Reader):
         failing = counts["errors"] + counts["failures"]
         skipped = counts["skipped"] + counts["incomplete"]
         self.run.count(failing, ran - failing - skipped, skipped)
-        self.run.partial = ran < self.planned
+        self.run.partial |= ran < self.planned
         self.end_run()
 
     def finish(self) -> None:

@@ -1,6 +1,9 @@
-"""Home-made test scripts that print `ok name` and `FAIL name: message`."""
+"""Home-made test scripts: `ok name`, `FAIL name: message`, and perhaps `3 passed, 1 failed`."""
 
 from orchestrator.gate.readers.base import Reader, on
+from orchestrator.gate.readers.excerpts import numbers
+
+NAME = r"(?!:?[ \t]*+\d++ *+(?:$|[,|/]|[A-Z]+:)):?[ \t]++(?:- )?(\S.*)"  # `FAIL: 0` is a total
 
 
 class Plain(Reader):
@@ -10,19 +13,26 @@ class Plain(Reader):
     def reset(self) -> None:
         self.explained = False
 
-    @on(r"(?:ok|PASS|\[PASS\]):?[ \t]++(?:- )?(\S.*)")
+    @on(rf"(?:ok|PASS|\[PASS\]){NAME}")
     def passed(self, name: str) -> None:
         self.run.note_pass(name)
 
-    @on(r"(?:skip|SKIP|\[SKIP\]):?[ \t]++(\S.*)")
+    @on(rf"(?:skip|SKIP|\[SKIP\]){NAME}")
     def skipped(self, rest: str) -> None:
         self.run.note_skip(rest.partition(": ")[0])
 
-    @on(r"(FAIL |(?:FAIL:|FAIL\t|\[FAIL\]|not ok ))[ \t]*+(?:- )?(\S.*)")
-    def failed(self, word: str, rest: str) -> None:
+    @on(rf"(?:FAIL|\[FAIL\]|not ok){NAME}")
+    def failed(self, rest: str) -> None:
         name, _, message = rest.partition(": ")
-        self.explained |= word == "FAIL " and bool(message)
+        self.explained = self.explained or any(map(str.isalpha, message))
         self.fail(name, self.following(r"\S"), message)
+
+    @on(r"(?:\w+: )?(\d+ passed, \d+ failed|\d+ failed, \d+ passed)(, \d+ skipped)?\.?$")
+    def summary(self, totals: str, skipped: str) -> None:
+        counts = numbers(totals + skipped)
+        self.run.count(counts["failed"], counts["passed"], counts["skipped"] or self.run.skipped)
+        self.run.doubtful = True
+        self.end_run()
 
     def finish(self) -> None:
         run = self.run

@@ -35,7 +35,7 @@ class Pytest(Reader):
         self.listed_count = 0
         self.verbose: Kept[str] = Kept()
 
-    @on(r"=+ test session starts =+$")
+    @on(r"(?:[^\s=]++ ?[.FEsxX]*+)?=+ test session starts =+$")
     def header(self) -> None:
         if self.totals is None and (self.has_header or self.captured):
             self.depth += 1
@@ -51,7 +51,7 @@ class Pytest(Reader):
             self.inner_totals = counts
             return
         if self.has_header and not bars:
-            if self.totals is None:
+            if self.totals is None or self.captured:
                 return
             self._start_anew()
         self.totals, self.totals_end = counts, self.position
@@ -63,7 +63,10 @@ class Pytest(Reader):
 
     @on(rf"(?:\S++ )??([.FEsxXRuy,-]*+) *+{PROGRESS}$")
     def progress_line(self, marks: str, progress: str) -> None:
-        if self.depth or (self.captured and self.totals is None):
+        if self.depth:
+            return
+        if self.captured and self.totals is None:
+            self.depth += 1
             return
         summed_up = self.totals is not None and (self._complete() or not self.has_header)
         if summed_up or self._ended_quietly():
@@ -71,9 +74,9 @@ class Pytest(Reader):
         self.marks.update(marks)
         self.progress = progress if self.marks or self.has_header else ""
 
-    @on(r"[.FEsxX]++$")
+    @on(r"[.FEsxX]++$", opens=False)
     def bare_marks(self) -> None:
-        if self.totals is not None and not self.has_header:
+        if self.totals is not None and not (self.has_header or self.captured):
             self._start_anew()
 
     @on(rf"==+ ({SECTIONS}) ==+$")
@@ -82,7 +85,8 @@ class Pytest(Reader):
             return
         if self.totals is not None and not self.captured and self.section:
             self._start_anew()
-        self.section, self.captured = title, False
+        self._leave_captured_output()
+        self.section = title
         if title == "short test summary info":
             self.listed, self.listed_count = Kept(), 0
 
@@ -93,7 +97,7 @@ class Pytest(Reader):
     @on(r"_+ (?!_ )(.+) _+$", opens=False)
     def report_title(self, title: str) -> None:
         if not self.depth:
-            self.captured = False
+            self._leave_captured_output()
             if self.section in ("FAILURES", "ERRORS"):
                 self.reports.open(title)
 
@@ -173,6 +177,10 @@ class Pytest(Reader):
         """With -qq there are no totals."""
         return not self.has_header and self._complete()
 
+    def _leave_captured_output(self) -> None:
+        if self.captured:
+            self.totals, self.captured = None, False  # a test printed them
+
     def _start_anew(self) -> None:
         self.finish()
         self.began = self.position
@@ -186,6 +194,8 @@ class Pytest(Reader):
 
     def _close(self, totals: Counter[str]) -> None:
         run = self.run
+        if not totals["failed"] + totals["error"]:
+            self.listed, self.verbose, self.reports = Kept(), Kept(), Reports()
         for name, text, message, place in self.reports.explain(self.listed or self.verbose):
             run.failures.keep(self.failure(name, text, message, place))
         files = [line for line in self.listed if "::" not in line.partition(" - ")[0]]

@@ -8,6 +8,7 @@ from orchestrator.gate.readers.base import EXPLAINED
 from orchestrator.gate.readers.excerpts import LONGEST_DETAIL, LONGEST_MESSAGE, places_in
 
 PHASE = re.compile(r"ERROR (?:at \w+ of|collecting) |\[doctest\] ")
+SUBTEST = re.compile(r"^([\w.]+) [\[(].*")
 
 
 class Reports:
@@ -19,7 +20,7 @@ class Reports:
     def open(self, title: str) -> None:
         self.collection_errors += title.startswith("ERROR collecting")
         if len(self._titled) <= EXPLAINED:
-            self._titled.append((PHASE.sub("", title), ""))
+            self._titled.append((SUBTEST.sub(r"\1", PHASE.sub("", title)), ""))
 
     def add(self, line: str) -> None:
         line = line[:LONGEST_MESSAGE]

@@ -16,6 +16,14 @@ class Ruff(Reader):
     def concise(self, place: str, message: str) -> None:
         self.fail(place, "", message, place)
 
+    @on(r"(\S+\.pyi?:\d+): (\[[A-Z]+\d+.*)")
+    def pylint_style(self, place: str, message: str) -> None:
+        self.concise(place, message)
+
+    @on(r"::error title=[Rr]uff.*?::(.+?:\d+):\d+: (.*)")
+    def github_style(self, place: str, message: str) -> None:
+        self.concise(place, message)
+
     @on(rf"((?:{CODE}|error\[[\w-]*[a-z][\w-]*\]:|unformatted:).*)\n *--> (.+:\d+):\d+$")
     def full(self, message: str, place: str) -> None:
         self.fail(place, self.following("$"), message, place)
@@ -31,7 +39,8 @@ class Ruff(Reader):
 
     @on(r"Found (\d{1,12}) (?:error|diagnostic)s?(?: \(\d+ fixed, (\d{1,12}) remaining\))?\.?$")
     def summary(self, found: str, remaining: str) -> None:
-        if self.run.failing or remaining or self.exit_code:
+        only_statistics = self.exit_code and "error TS" not in self.preceding(r"\Z")
+        if self.run.failing or remaining or only_statistics:
             self.run.failing = self.run.failing or int(remaining or found)
             self.end_run()
 

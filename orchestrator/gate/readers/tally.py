@@ -55,6 +55,10 @@ class Tally:
     passed_names: Kept[str] = field(default_factory=Kept)
     skipped_names: Kept[str] = field(default_factory=Kept)
 
+    @property
+    def any_ran(self) -> bool:
+        return bool(self.failing or self.passed or self.passes_unknown)
+
     def add(self, other: "Tally") -> None:
         self.tools |= other.tools
         self.failing += other.failing

@@ -3,7 +3,7 @@
 import re
 
 from orchestrator.gate.readers.base import Reader, on
-from orchestrator.gate.readers.excerpts import message_in
+from orchestrator.gate.readers.excerpts import error_in, message_in
 
 NODE_SUITE = r"\n *---\n *duration_ms.*\n *type: 'suite'"
 DIRECTIVE = re.compile(r"(?i)(?<!\\)# *(?:skip|todo)")
@@ -34,10 +34,10 @@ class Tap(Reader):
             if number == "1" and self.seen and self.seen == self.planned:
                 self.finish()
             self.seen += 1
-        if suite:
+        if suite or rest.endswith(" {"):
             return
         name, *directive = DIRECTIVE.split(rest, maxsplit=1)
-        name = name.strip() or number
+        name = name.partition(" # time=")[0].strip() or number
         if directive:
             self.run.note_skip(name)
         elif not failed:
@@ -46,7 +46,8 @@ class Tap(Reader):
             text = self.following(r" *(?:(?:not )?ok \d|\.\.\.$|1\.\.\d|# Subtest)|# tests")
             text = re.sub(r"(?m)^ *(?:# ?|---$|(?:duration_ms|type|failureType):.*)", "", text)
             if "\nexitCode:" in re.sub(r"\n +", "\n", text):  # node's report of a whole file
-                self.fail_to_load(name, self.preceding(r"(?:not )?ok \d|TAP version"))
+                crash = self.preceding(r"(?:not )?ok \d|TAP version").replace("\n# ", "\n")
+                self.fail_to_load(name, crash, error_in(crash))
             else:
                 self.fail(name, text, _message(text))
 

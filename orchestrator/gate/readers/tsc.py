@@ -18,5 +18,4 @@ class Tsc(Reader):
 
     def finish(self) -> None:
         if self.run.failing:
-            self.run.doubtful = True
             self.end_run()
