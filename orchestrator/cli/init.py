@@ -13,8 +13,9 @@ from orchestrator.gate.detect import detect
 from orchestrator.git import Repo
 from orchestrator.outcomes import CannotProceed, Outcome
 from orchestrator.settings import Stage
+from orchestrator.settings_sources import PROJECT_FILE, load_settings
 
-_SETTINGS, _NOTES = Path("untilgreen.toml"), Path("AGENTS.md")
+_SETTINGS, _NOTES = Path(PROJECT_FILE), Path("AGENTS.md")
 _START, _END = b"<!-- untilgreen: checks -->", b"<!-- untilgreen: end -->"
 _OUR_NOTE = re.compile(_START + b"(?:(?!" + _START + b").)*?" + _END, re.DOTALL)
 
@@ -35,9 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     repo = Repo.find(Path.cwd())
-    if os.path.lexists(_SETTINGS) and not args.force:
+    keep = os.path.lexists(_SETTINGS) and not args.force
+    if keep and (args.gate or args.full_gate or not args.agents_md):
         raise CannotProceed(f"{_SETTINGS} already exists.", "Edit it, or pass --force.")
     gate, full_gate = args.gate, args.full_gate or []
+    if keep:
+        settings = load_settings(repo, {})
+        gate, full_gate = settings.gate, settings.full_gate
     if not gate:
         found = detect(repo.cwd, repo.root, os.environ)
         if not found:
@@ -49,7 +54,8 @@ def main(args: argparse.Namespace) -> int:
         print(f"Found {found.why}.")
         gate, full_gate = found.gate, full_gate or found.full_gate
     try:
-        _write_settings({"gate": gate, "full_gate": full_gate})
+        if not keep:
+            _write_settings({"gate": gate, "full_gate": full_gate})
         if _wants_note(args.agents_md):
             _write_note([*gate, *full_gate])
     except OSError as error:
@@ -84,7 +90,7 @@ def _wants_note(flag: bool | None) -> bool:
     if flag is not None:
         return flag
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        print(f"To note these commands in {_NOTES} too, add --force --agents-md.")
+        print(f"To note these commands in {_NOTES} too, run: untilgreen init --agents-md")
         return False
     try:
         return input(f"Note these commands in {_NOTES}? [y/N] ").strip().lower() in ("y", "yes")

@@ -39,7 +39,7 @@ def find(site: Site) -> Detected | None:
         runner, commands = "Django", [f"{start} manage.py test --noinput"]
     elif needs_pytest or prefers_pytest:
         if not has_pytest and not python.own and (alone := site.tool("pytest")):
-            has_pytest, start = True, f"PYTHONPATH={'.:src' if packages else '.'} {alone}"
+            has_pytest, start = True, _importing(".:src" if packages else ".") + alone
         else:
             start += " -m pytest"
         runner, commands = "pytest", [start + _pytest_paths(site, tests, configured)]
@@ -97,7 +97,11 @@ def _import_path(site: Site, python: Interpreter, packages: list[str]) -> str:
         or (python.installs and site.table("pyproject.toml", "build-system"))
     ):
         return ""
-    return 'PYTHONPATH=src:"$PYTHONPATH" ' if site.env.get("PYTHONPATH") else "PYTHONPATH=src "
+    return _importing("src")
+
+
+def _importing(folders: str) -> str:
+    return f"PYTHONPATH={folders}${{PYTHONPATH:+:$PYTHONPATH}} "
 
 
 def _discoveries(site: Site, tests: list[PurePosixPath]) -> list[str]:
