@@ -14,7 +14,7 @@ from orchestrator.record.model import FORMAT, Run
 from orchestrator.secrets import Secrets, each_text
 from orchestrator.text import one_line
 
-STATE, EVENTS, ADVICE = "run.json", "events.jsonl", "advice"
+STATE, EVENTS, ADVICE, MASKS = "run.json", "events.jsonl", "advice", "masks.json"
 # A short secret could be part of one of these by chance, and masking would break the record.
 _IDENTIFIERS = frozenset(
     {"id", "checkout", "subfolder", "scratch", "log", "branch", "fingerprint", "stash"}
@@ -69,7 +69,7 @@ class Store:
     def save(self, run: Run, mask: Callable[[str], str] = str) -> None:
         """Whole or not at all, so that a crash or a full disk leaves the last state readable."""
         draft = self.runs / run.id / f"{STATE}.{os.getpid()}"
-        draft.write_text(json.dumps(_masked(run, mask)))
+        draft.write_text(json.dumps(masked(run, mask)))
         draft.replace(draft.with_name(STATE))
 
     def add_advice(self, run_id: str, text: str) -> None:
@@ -83,7 +83,7 @@ class Store:
         return [path.read_text("utf-8") for path in files]
 
 
-def _masked(run: Run, mask: Callable[[str], str]) -> dict[str, Any]:
+def masked(run: Run, mask: Callable[[str], str]) -> dict[str, Any]:
     data = run.model_dump()
     text = json.dumps(data, ensure_ascii=False)
     return data if mask(text) == text else dict(each_text(data, mask, except_for=_IDENTIFIERS))
@@ -112,7 +112,7 @@ class Record:
         self.store.save(self.run, self.secrets.mask)
 
     def masked(self) -> Run:
-        return Run.model_validate(_masked(self.run, self.secrets.mask))
+        return Run.model_validate(masked(self.run, self.secrets.mask))
 
     def say(self, text: str, kind: str = "step") -> None:
         event = Event(time.time(), kind, one_line(self.secrets.mask(text), 500))

@@ -1,9 +1,13 @@
 """Phrases that every view of a run shares."""
 
-from orchestrator.guard.findings import Kind
+import re
+
+from orchestrator.gate.verdict import StageResult
+from orchestrator.guard.findings import Finding, Kind
 from orchestrator.outcomes import Outcome
 from orchestrator.record.model import Round, Run
 from orchestrator.record.result import numbered_findings
+from orchestrator.text import printable
 from orchestrator.units import counted, dollars, duration
 
 _TREND_LENGTH = 12
@@ -13,8 +17,25 @@ def state(run: Run, live: bool = False) -> str:
     return run.outcome or ("running" if live else "crashed")
 
 
+def heading(run: Run, live: bool = False) -> str:
+    return state(run, live).replace("_", " ").capitalize()
+
+
 def is_good(run: Run) -> bool:
     return run.outcome in (Outcome.GREEN, Outcome.ALREADY_GREEN)
+
+
+def reason(run: Run, live: bool = False) -> str:
+    return run.reason or ("" if live else "The run was killed before it could end.")
+
+
+def next_step(run: Run, live: bool = False) -> str | None:
+    return run.next_step or (None if live else "Go on with `untilgreen resume`.")
+
+
+def split_code(text: str) -> list[str]:
+    """Words and `code` in turn, beginning with words."""
+    return re.split(r"`([^`\n]+)`", printable(text))
 
 
 def failing(one: Round) -> str:
@@ -56,9 +77,25 @@ def whereabouts(run: Run) -> str | None:
     return f"{what}, {place}"
 
 
+def finding(found: Finding) -> str:
+    return f"denied `{found.reason}`" if found.kind is Kind.DENIED_COMMAND else str(found)
+
+
 def findings(run: Run) -> list[str]:
-    lines = []
-    for number, finding in numbered_findings(run):
-        text = f"denied `{finding.reason}`" if finding.kind is Kind.DENIED_COMMAND else str(finding)
-        lines.append(f"round {number}: {text}" if number else text)
-    return lines
+    return [
+        f"round {number}: {finding(found)}" if number else finding(found)
+        for number, found in numbered_findings(run)
+    ]
+
+
+def round_figures(one: Round) -> str:
+    spent = dollars(one.cost_usd) if one.cost_usd is not None else None
+    time = duration(one.agent_seconds + one.gate_seconds)
+    return " · ".join(filter(None, [one.phase, one.agent, time, spent]))
+
+
+def stage_figures(stage: StageResult) -> str:
+    counts = {"passed": stage.reading.passed, "skipped": stage.reading.skipped}
+    parts = [f"{count:,} {word}" for word, count in counts.items() if count]
+    narrowed = ["only the tests that were failing"] if stage.narrowed else []
+    return ", ".join([*parts, *narrowed, duration(stage.seconds)])

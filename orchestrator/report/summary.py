@@ -55,7 +55,7 @@ def stage_lines(stage: StageResult, most: int) -> list[Text]:
 def _conclusion(run: Run, live: bool, details: bool) -> list[Text]:
     state = facts.state(run, live).replace("_", " ").upper()
     colour = "green" if facts.is_good(run) else "yellow" if live else "red"
-    reason = run.reason or ("" if live else "The run was killed before it could end.")
+    reason = facts.reason(run, live)
     lines = [Text(), Text.assemble((state, f"bold {colour}"), "  ", printable(reason))]
     found = facts.findings(run)
     if len(found) > MAX_FINDINGS and not details:
@@ -67,7 +67,7 @@ def _conclusion(run: Run, live: bool, details: bool) -> list[Text]:
         ("Pull request", run.pull_request),
         *(("Noted", one_line(text, 600)) for text in found),
         ("Run", run.id),
-        ("Next", run.next_step or (None if live else "Go on with `untilgreen resume`.")),
+        ("Next", facts.next_step(run, live)),
     ]
     return lines + [_row(label, value) for label, value in rows if value]
 

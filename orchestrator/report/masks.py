@@ -1,0 +1,50 @@
+"""Masks the secrets in a run's diffs, those too that only the run's own environment knew."""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from orchestrator.git import Repo
+from orchestrator.record.model import Run
+from orchestrator.record.store import MASKS, Record, Store
+from orchestrator.report.patch import Mask, patch_text
+from orchestrator.secrets import Secrets, is_env_file
+
+
+def remember_masks(repo: Repo, record: Record) -> None:
+    """Cron's secrets are not in the shell where the report is written next morning."""
+    run, mask = record.run, record.secrets.mask
+    pairs = {(one.from_tree, one.tree) for one in run.rounds} | {(run.base, run.work())}
+    masks: dict[str, str] = {}
+    for old, new in pairs:
+        if old and new and old != new and mask(patch := patch_text(repo.git, old, new)) != patch:
+            lines = (line[1:] for line in patch.split("\n"))
+            masks |= {_key(line): safe for line in lines if (safe := mask(line)) != line}
+    if masks:
+        (record.folder / MASKS).write_text(json.dumps(_saved(record.folder) | masks))
+
+
+def mask_for(repo: Repo, run: Run) -> Mask:
+    secrets = Secrets(os.environ, [repo.root, repo.root / run.subfolder])
+    listed = repo.git.fields("ls-files", "-z", "--cached", "--others", "--directory")
+    secrets.add_files(repo.root / path for path in listed if is_env_file(path))
+    if not (masks := _saved(Store(repo).runs / run.id)):
+        return secrets.mask
+
+    def mask(text: str) -> str:
+        lines = (line[:1] + masks.get(_key(line[1:]), line[1:]) for line in text.split("\n"))
+        return secrets.mask("\n".join(lines))
+
+    return mask
+
+
+def _saved(folder: Path) -> dict[str, str]:
+    with suppress(OSError, ValueError):
+        return dict(json.loads((folder / MASKS).read_bytes()))
+    return {}
+
+
+def _key(line: str) -> str:
+    return hashlib.sha256(line.encode(errors="replace")).hexdigest()
