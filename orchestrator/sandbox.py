@@ -1,5 +1,6 @@
 """`--sandbox`: bubblewrap around the gate and the agent."""
 
+import os
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -33,7 +34,9 @@ class Sandbox:
         for path in state:
             if not path.exists() and not path.suffix:
                 path.mkdir(parents=True, mode=0o700)
-        return self._wrapped(argv, state, [])
+        # Codex starts a sandbox of its own, for which root, unlike other users, needs this.
+        nested = [] if os.getuid() else ["--cap-add", "CAP_SETFCAP"]
+        return self._wrapped(argv, state, nested)
 
     def _wrapped(self, argv: Sequence[str], state: Sequence[Path], more: list[str]) -> list[str]:
         writable = [str(path) for path in (self.root, self.temp, *state)]
