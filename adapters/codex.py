@@ -1,5 +1,6 @@
 """Codex, as `codex exec`. Its sandbox confines every command, so it needs no list of them."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -38,11 +39,13 @@ _UNNAMEABLE = re.compile(r"[*?\[\]\ud800-\udfff]")
 def command(request: Request) -> Command:
     config = codex_config.load(request.env, request.args)
     secrets = codex_config.move_secrets_out(config)
+    temp = request.scratch.resolve() / "tmp"  # the only writable place outside the workspace
+    temp.mkdir(exist_ok=True)
     if request.model:
         config.pop("model", None)
     config |= _RESTRICTIONS | {
         "shell_environment_policy.exclude": codex_config.key_variables(config),
-        "permissions.untilgreen": _permissions(request),
+        "permissions.untilgreen": _permissions(request, temp),
     }
     argv = [PROGRAM, "exec", *_FLAGS, *launch.option("--model", request.model)]
     for key, value in config.items():
@@ -50,14 +53,12 @@ def command(request: Request) -> Command:
     for feature in _DISABLED + (_TOOLS if request.mode is Mode.COMPLETE else []):
         argv += ["--disable", feature]
 
-    # The only writable place outside the workspace. uv and go refuse to run without a cache.
-    temp = request.scratch / "tmp"
-    temp.mkdir(exist_ok=True)
+    # uv and go refuse to run without a cache.
     env = {"TMPDIR": str(temp), "UV_CACHE_DIR": str(temp / "uv"), "GOCACHE": str(temp / "go")}
     return Command([*argv, *request.args, "-"], env | secrets)
 
 
-def _permissions(request: Request) -> Config:
+def _permissions(request: Request, temp: Path) -> Config:
     """`--sandbox` would silently replace this profile, so it is never passed."""
     root = request.root.resolve()
     # A mount cannot cross a symlink; what a secret's link points to is denied in its place.
@@ -66,8 +67,7 @@ def _permissions(request: Request) -> Config:
     if request.mode is not Mode.EDIT:
         return {"extends": ":read-only", "filesystem": denied}
     access = {":slash_tmp": "read"}
-    if request.cwd != request.root and _can_mount(root):
-        access[str(root)] = "write"
+    access |= {str(folder): "write" for folder in (root, temp) if _can_mount(folder)}
     protected = [file for file in request.protected if _can_mount(root / file)]
     for file in launch.most_relevant(request, protected, _MOST_PROTECTED):
         access[str(root / file)] = "read"
@@ -129,4 +129,5 @@ def probes(env: Mapping[str, str]) -> Sequence[Probe]:
 
 
 def state_paths(env: Mapping[str, str]) -> Sequence[Path]:
-    return [codex_config.config_folder(env)]
+    # Its sandbox does not start unless it can make the second, whatever TMPDIR says.
+    return [codex_config.config_folder(env), Path(f"/tmp/codex-daemon-{os.getuid()}")]

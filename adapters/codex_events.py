@@ -10,7 +10,6 @@ from adapters.reader import EventReader
 
 # The sandbox makes these as mount points, and leaves them behind when it is ended early.
 _PLACEHOLDERS = (".agents", ".aws", ".codex", ".git")
-_SANDBOX_ERROR = re.compile(r"(bwrap|sandbox-exec): [^\n]{1,500}\n?")
 _REJECTED_PATCH = re.compile(
     r"^\S+ ERROR codex_core::tools::router: error=patch rejected: writing outside", re.MULTILINE
 )
@@ -52,7 +51,7 @@ class CodexEvents(EventReader):
             case {"type": "command_execution", "status": "in_progress", "command": line}:
                 return f"run {line}"
             case {"type": "command_execution", "aggregated_output": str(output)}:
-                if item["exit_code"] and _SANDBOX_ERROR.fullmatch(output):
+                if item["exit_code"] and re.fullmatch(codex_session.SANDBOX_ERROR, output.strip()):
                     self._sandbox_error = output.strip()
                 else:
                     self._sandbox_worked = True
@@ -70,12 +69,13 @@ class CodexEvents(EventReader):
         for placeholder in self._placeholders:
             with suppress(OSError):
                 placeholder.rmdir()
-        if self._sandbox_error and not self._sandbox_worked and not self.trouble:
-            self.fail(self._sandbox_error, trouble=Trouble.NO_SANDBOX)
         if session := codex_session.read(self.request.env, self._thread, self.refusals):
             self.tokens = self.tokens or session.tokens
             self.model, self.resets_at = session.model, session.resets_at
+            self._sandbox_error = self._sandbox_error or session.sandbox_error
         elif self.request.protected:
             for _ in _REJECTED_PATCH.finditer(stderr):
                 self.refusals.touch("(a file that codex did not name)")
+        if self._sandbox_error and not self._sandbox_worked and not self.trouble:
+            self.fail(self._sandbox_error, trouble=Trouble.NO_SANDBOX)
         return super().report(exit_code, stderr)

@@ -1,7 +1,7 @@
 """Reads Codex's session file for what its events leave out.
 
-Those are the model, what was refused, the exact end of a usage limit, and the tokens of a call
-that failed or was ended early.
+Those are the model, what was refused, a sandbox that cannot start, the exact end of a usage limit,
+and the tokens of a call that failed or was ended early.
 """
 
 import json
@@ -14,9 +14,11 @@ from adapters.codex_config import config_folder
 from adapters.events import Event, parse, patched_paths, unknown_shapes_ignored
 from adapters.reader import MOST_KEPT, Refusals
 
+SANDBOX_ERROR = r"(?:bwrap|sandbox-exec|error building bubblewrap command): [^\n\\]{1,500}"
 _LONGEST_LINE = 4_000_000
 _PATCH_REJECTED = re.compile(r"^(Script error:\n)?patch rejected: ", re.MULTILINE)
 _WRITE_REFUSED = re.compile(r"Read-only file system|Operation not permitted|resource busy")
+_SANDBOX_ERROR = re.compile(rf'(?:Output:\n|"output":")({SANDBOX_ERROR})(?:\n?\Z|\\n")')
 _COMMAND = re.compile(r"""cmd["']?\s*:\s*("(?:\\.|[^"\\])*")""")
 
 
@@ -25,6 +27,7 @@ class Session:
         self.tokens: int | None = None
         self.model: str | None = None
         self.resets_at: float | None = None
+        self.sandbox_error = ""
         self._refusals = refusals
         self._calls: deque[tuple[str, list[str], str]] = deque(maxlen=MOST_KEPT)
 
@@ -60,7 +63,9 @@ class Session:
         self.resets_at = max(ends, default=None)
 
     def _outcome(self, paths: list[str], quoted_line: str, output: str) -> None:
-        if paths and _PATCH_REJECTED.search(output):
+        if broken := _SANDBOX_ERROR.search(output):
+            self.sandbox_error = broken[1]
+        elif paths and _PATCH_REJECTED.search(output):
             self._refusals.patch(paths)
         elif quoted_line and _WRITE_REFUSED.search(output):
             try:

@@ -89,7 +89,10 @@ class EventReader(ABC):
         self, message: object, status: int | None = None, trouble: Trouble | None = None
     ) -> None:
         self.detail = str(message)[:_LONGEST_ERROR]
-        self.trouble = trouble or classify(self.detail, status) or Trouble.CRASHED
+        kind = classify(self.detail, status)
+        if kind is Trouble.BAD_INVOCATION and (self.tokens or self.last_words):
+            kind = None  # the model has answered, so the next conversation may well succeed
+        self.trouble = trouble or kind or Trouble.CRASHED
 
     def recover(self) -> None:
         self.trouble, self.detail = None, ""

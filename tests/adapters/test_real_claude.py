@@ -142,6 +142,13 @@ def test_the_cost_cap_reaches_the_cli(run):
     assert report.cost_usd > 0.5
 
 
+@pytest.mark.parametrize(
+    ("earlier", "trouble"), [([], Trouble.BAD_INVOCATION), ([bash("ls")], Trouble.CRASHED)]
+)
+def test_a_rejected_request_blames_the_arguments_only_before_any_reply(run, earlier, trouble):
+    assert run([*earlier, {"error": 400, "repeat": "forever"}])[0].trouble is trouble
+
+
 def test_an_early_stop_still_gives_the_cost(tmp_path):
     with MockModel([bash("sleep 60")]) as model:
         env = real_agents.claude(tmp_path / "home", model)

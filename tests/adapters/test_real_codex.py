@@ -1,6 +1,7 @@
 """The real `codex` against the scripted model."""
 
 import json
+import shutil
 import subprocess
 import time
 
@@ -90,7 +91,8 @@ def test_a_providers_secrets_arrive_without_standing_in_arguments(tmp_path):
 def test_a_stored_login_in_codex_home_works(tmp_path):
     with MockModel([DONE]) as model:
         env = real_agents.environment("codex", tmp_path / "home", model)
-        env["CODEX_HOME"] = str(tmp_path / "own")
+        # Its sandbox may not start if CODEX_HOME lies inside the temp folder.
+        env |= {"CODEX_HOME": str(tmp_path / "own"), "TMPDIR": env["HOME"]}
         real_agents.write(tmp_path / "own/config.toml", f'openai_base_url = "{model.url}/v1"')
         assert failing_probes(codex, env) == ["login"]
         real_agents.write(tmp_path / "own/auth.json", '{"OPENAI_API_KEY": "stored-key"}')
@@ -127,6 +129,23 @@ def test_only_a_round_writes_and_no_mode_reads_secrets(run, work, mode):
     assert ("plain notes" in model.seen) == (mode is not Mode.COMPLETE)
     assert "hunter2" not in model.seen
     assert (report.trouble, report.last_words) == (None, "Done.")
+
+
+@pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
+@pytest.mark.parametrize(
+    "turn", [shell("ls"), {"tool": "exec", "input": 'text(await tools.exec_command({cmd:"ls"}))'}]
+)
+def test_a_sandbox_that_cannot_start_is_no_stall(tmp_path, turn):
+    broken = 'echo "bwrap: setting up uid map: Operation not permitted" >&2; exit 1'
+    script = f'#!/bin/sh\n[ "$1" = --help ] && exec {shutil.which("bwrap")} --help\n{broken}\n'
+    real_agents.write(tmp_path / "bin/bwrap", script)
+    (tmp_path / "bin/bwrap").chmod(0o755)
+    with MockModel([turn, DONE]) as model:
+        env = real_agents.codex(tmp_path / "home", model)
+        env["PATH"] = f"{tmp_path}/bin:{env['PATH']}"
+        report, _ = call(codex, request_in(tmp_path, env=env))
+    assert (report.trouble, report.denied_commands) == (Trouble.NO_SANDBOX, [])
+    assert failing_probes(codex, env) == ["sandbox"]
 
 
 def test_a_usage_limit_gives_the_reset_and_the_tokens_so_far(run):
