@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.support.project import bugs, counts
+
 FIELDS = [
     "format",
     "run",
@@ -24,14 +26,6 @@ FIELDS = [
     "rounds",
 ]
 ROUND_FIELDS = {"number", "commit", "failing", "added_lines", "agent_seconds", "gate_seconds"}
-
-
-def counts(result):
-    return [one["failing"] for one in result["rounds"]]
-
-
-def bugs(*numbers):
-    return [f"echo {number} > bugs" for number in numbers]
 
 
 def test_green_stops_at_once_and_lands_on_a_branch(counter):

@@ -8,6 +8,8 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
+
 BIN = Path(sys.executable).parent
 # A PATH of these alone keeps any agent CLI on this machine out of reach.
 TOOLS = """
@@ -148,3 +150,23 @@ def wait_for(condition, seconds=60):
         assert time.monotonic() < give_up, "it never happened"
         time.sleep(0.02)
     return found
+
+
+def bugs(*numbers):
+    """Rounds for the `counter` project, each of which leaves that many failures."""
+    return [f"echo {number} > bugs" for number in numbers]
+
+
+def counts(result):
+    return [one["failing"] for one in result["rounds"]]
+
+
+def noted(result, kind):
+    return [finding for finding in result["findings"] if finding["kind"] == kind]
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
