@@ -29,14 +29,15 @@ def beats(new: Verdict, old: Verdict) -> bool:
     if (ours := _reach(new)) != (theirs := _reach(old)):
         return ours > theirs
     a, b = new.last.reading, old.last.reading
-    if _ran_whole(a) and not _ran_whole(b):
-        return True
-    if not (_ran_whole(a) and _ran_whole(b)) or _failing_tools(a) != _failing_tools(b):
+    both_whole, one_whole = _ran_whole(a) and _ran_whole(b), _ran_whole(a) != _ran_whole(b)
+    if one_whole and (a.broken or b.broken):
+        return _ran_whole(a)
+    if not both_whole or _failing_tools(a) != _failing_tools(b):
         # Failures of a run that stopped early, or of different tools, cannot be compared.
         if (ours := _covered(a)) != (theirs := _covered(b)):
             return ours > theirs
-        if _ran_whole(b) and not _ran_whole(a):
-            return False
+        if one_whole:
+            return _ran_whole(a)
     if a.failing is not None and b.failing is not None and (a.failing or b.failing):
         return a.failing < b.failing
     if a.failing or b.failing:

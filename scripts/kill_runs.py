@@ -7,7 +7,6 @@ import io
 import random
 import sys
 import tempfile
-import time
 import traceback
 from collections import Counter
 from contextlib import redirect_stdout

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.project import Project
+from tests.support.project import COUNTER, Project
 
 
 @pytest.fixture
@@ -19,17 +19,7 @@ def make_project(tmp_path):
 
 @pytest.fixture
 def counter(make_project):
-    """Its gate has as many failing checks as the file `bugs` says: three at the start."""
-    gate = """\
-bugs=$(cat bugs)
-for n in 1 2 3 4 5 6 7 8 9; do
-  if [ "$n" -le "$bugs" ]; then echo "FAIL check_$n: expected 0, got $n"
-  else echo "ok check_$n"; fi
-done
-[ "$bugs" -eq 0 ]
-"""
-    files = {"bugs": "3\n", "scripts/verify.sh": gate}
-    return make_project({**files, "untilgreen.toml": 'gate = "sh scripts/verify.sh"\n'})
+    return make_project(COUNTER)
 
 
 @pytest.fixture

@@ -73,7 +73,13 @@ def test_objections_feed_the_next_round(counter):
 
 
 @pytest.mark.parametrize(
-    "line", ["true", "echo Looks fine", "echo I cannot say VERDICT: ACCEPT", "echo VERDICT: ACCEPT; exit 1"]
+    "line",
+    [
+        "true",
+        "echo Looks fine",
+        "echo I cannot say VERDICT: ACCEPT",
+        "echo VERDICT: ACCEPT; exit 1",
+    ],
 )
 def test_an_unreadable_answer_approves_nothing(counter, line):
     result = counter.run(*reviewer(counter, line), rounds=bugs(0))

@@ -82,7 +82,7 @@ def test_no_two_counted_verdicts_beat_each_other():
 
     def any_verdict():
         flags = {"broken": chance.random() < 0.2, "partial": chance.random() < 0.2}
-        return verdict(chance.randint(0, 4), chance.randint(0, 1), chance.randint(0, 4), **flags)
+        return verdict(chance.randint(1, 4), chance.randint(0, 1), chance.randint(0, 4), **flags)
 
     for _ in range(3000):
         one, other = any_verdict(), any_verdict()

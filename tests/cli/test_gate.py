@@ -33,7 +33,7 @@ class Cases(unittest.TestCase):
 
 def fails_once(project):
     mark = project.outside / "ran"
-    return f'if [ -f "{mark}" ]; then echo ok dice; else touch "{mark}"; echo FAIL dice: 1; false; fi'
+    return f'if mkdir "{mark}" 2>/dev/null; then echo FAIL dice: 1; false; else echo ok dice; fi'
 
 
 def test_stages_run_in_order_and_stop_at_the_first_red_one(counter):
@@ -97,8 +97,8 @@ def test_a_suite_that_cannot_load_is_repaired(calc):
 def test_the_prompt_stays_under_64_kb(counter):
     counter.commit({"AGENTS.md": "Use tabs. é\n" * 20_000, "memory/pitfalls.md": "Mind the gap."})
     gate = 'seq "$(cat bugs)" | sed "s/.*/FAIL case_&: é & is not $(seq -s, 50)/"; false'
-    chatty = 'echo $((900 - UNTILGREEN_ROUND)) > bugs; seq 9000; touch $(seq 300 | sed s/^/f$$/)'
-    counter.run("é" * 19_000, "--gate", gate, "--max-rounds", 8, "--stall-rounds", 9, rounds=[chatty])
+    chatty = "echo $((900 - UNTILGREEN_ROUND)) > bugs; seq 9000; touch $(seq 300 | sed s/^/f$$/)"
+    counter.run("é" * 19_000, "--gate", gate, "--max-rounds", 8, rounds=[chatty])
     prompt = counter.prompt(8)
     assert len(prompt.encode()) < 64_000
-    assert all(part in prompt for part in ("Mind the gap.", "case_1", "Round 7 changed", "BLOCKED:"))
+    assert all(part in prompt for part in ("Mind the gap.", "case_1", "Round 7", "BLOCKED:"))

@@ -17,6 +17,19 @@ awk basename bash bwrap cat chmod cmp cp cut date diff dirname echo env false fi
 kill ln ls make mkdir mkfifo mktemp mv nohup printf ps pwd readlink rm rmdir sed seq setsid sh sleep
 sort stat tail tee test touch tr true uname wc xargs yes
 """
+# A project whose gate has as many failing checks as the file `bugs` says.
+COUNTER = {
+    "bugs": "3\n",
+    "untilgreen.toml": 'gate = "sh scripts/verify.sh"\n',
+    "scripts/verify.sh": """\
+bugs=$(cat bugs)
+for n in 1 2 3 4 5 6 7 8 9; do
+  if [ "$n" -le "$bugs" ]; then echo "FAIL check_$n: expected 0, got $n"
+  else echo "ok check_$n"; fi
+done
+[ "$bugs" -eq 0 ]
+""",
+}
 
 
 class Project:
