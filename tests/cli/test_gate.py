@@ -95,6 +95,7 @@ def test_a_suite_that_cannot_load_is_repaired(calc):
 
 
 def test_the_prompt_stays_under_64_kb(counter):
+    counter.write({"bugs": "900\n"})
     counter.commit({"AGENTS.md": "Use tabs. é\n" * 20_000, "memory/pitfalls.md": "Mind the gap."})
     gate = 'seq "$(cat bugs)" | sed "s/.*/FAIL case_&: é & is not $(seq -s, 50)/"; false'
     chatty = "echo $((900 - UNTILGREEN_ROUND)) > bugs; seq 9000; touch $(seq 300 | sed s/^/f$$/)"
