@@ -1,6 +1,5 @@
 """The steps of a round. Other ways in, such as `tdd`, override some of them."""
 
-import re
 from dataclasses import replace
 
 from adapters.base import Report, Trouble
@@ -10,7 +9,7 @@ from orchestrator.guard import Confirmed
 from orchestrator.guard.findings import Finding, Kind
 from orchestrator.outcomes import Outcome
 from orchestrator.progress import best
-from orchestrator.prompt import round_prompt
+from orchestrator.prompt import blocked_reason, round_prompt
 from orchestrator.record.model import Round
 from orchestrator.second_look import SecondLook
 from orchestrator.session import Session
@@ -21,7 +20,6 @@ from orchestrator.workspace.checkpoints import Checkpoint
 from orchestrator.workspace.size import added_lines, measure
 
 MAX_FINDINGS_OF_A_KIND = 50
-_BLOCKED = re.compile(r"^[ \t>*_#`-]*BLOCKED[*_]*:[*_]*(.*)$", re.MULTILINE)
 
 
 class Job:
@@ -104,7 +102,6 @@ class Job:
         found = self.assess(guarded.tree)
         if found.tree != guarded.tree:
             commit = session.keep(found.tree, f"round-{number}", f"Round {number}")
-        blocked = _BLOCKED.findall(turn.report.last_words)
         # Where an outage split the round in two, this is its first part.
         part = self.current if self.current.number == number else None
         from_tree = part.from_tree if part else self.current.tree
@@ -129,7 +126,7 @@ class Job:
                 *found.findings,
             ],
             last_words=turn.report.last_words[-4000:],
-            blocked=(one_line(blocked[-1]) or "it gave no reason") if blocked else None,
+            blocked=blocked_reason(turn.report.last_words),
             unfinished=turn.unfinished,
             agent_seconds=turn.seconds + (part.agent_seconds if part else 0),
             gate_seconds=session.gate.seconds - gate_seconds + (part.gate_seconds if part else 0),

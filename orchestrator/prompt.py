@@ -1,5 +1,6 @@
 """What the agent is told. Each part has a share of the 64 KB, however long the run."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -23,6 +24,12 @@ New tests are welcome.
 - Make the smallest change that does the job. Do not commit. Files that git ignores are not kept.
 - If you cannot go on (a test contradicts the task, or something is missing), stop, and end your \
 answer with a line that starts with `BLOCKED:` and gives the reason."""
+_BLOCKED = re.compile(r"^[ \t>*_#`-]*BLOCKED[*_]*:[*_]*(.*)$", re.MULTILINE)
+
+
+def blocked_reason(last_words: str) -> str | None:
+    found = _BLOCKED.findall(last_words)
+    return (one_line(found[-1]) or "it gave no reason") if found else None
 
 
 def section(title: str, body: str, max_bytes: int) -> str:
