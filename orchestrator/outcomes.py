@@ -46,6 +46,7 @@ EXIT_CODES = {
     Outcome.GATE_UNUSABLE: 78,
     Outcome.INTERRUPTED: 128,  # plus the signal's number
 }
+NOTHING_TO_DO = (Outcome.ALREADY_GREEN, Outcome.REPEAT, Outcome.LOCKED)  # silent under --quiet
 
 
 class CannotProceed(Exception):

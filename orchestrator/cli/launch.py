@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from orchestrator import aftermath, process
 from orchestrator.driver import Driver
 from orchestrator.git import Repo
-from orchestrator.outcomes import CannotProceed, Outcome
+from orchestrator.outcomes import NOTHING_TO_DO, CannotProceed
 from orchestrator.record.model import Run
 from orchestrator.record.result import failed_run, result_of
 from orchestrator.report.summary import print_summary
@@ -20,7 +20,6 @@ PLAYS = {
     "tdd": "orchestrator.tdd:play_tdd",
     "write": "orchestrator.write:play_write",
 }
-NOTHING_TO_DO = (Outcome.ALREADY_GREEN, Outcome.REPEAT)
 
 
 def launch(repo: Repo, settings: Settings, run: Run, *, as_json: bool) -> int:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from orchestrator.aftermath import publish_later
 from orchestrator.cli import options
 from orchestrator.cli.launch import launch, print_result
 from orchestrator.cli.steer import add_advice
@@ -43,6 +44,8 @@ def main(args: argparse.Namespace) -> int:
     run, flags = store.find(args.run), options.flags_of(args)
     if args.advice and run.outcome not in _DONE:
         add_advice(repo, run.id, args.advice)
+    if flags.get("pr") and run.outcome is Outcome.GREEN and not run.pull_request:
+        run = publish_later(repo, run)
     changes = flags.keys() - {"quiet", "notify_cmd"} or store.advice(run.id)[len(run.advice) :]
     goes_on = run.outcome in (*_CUT_OFF, *_NEVER_BEGAN) or (changes and run.outcome not in _DONE)
     if not goes_on or run.outcome is Outcome.AWAITING_APPROVAL:

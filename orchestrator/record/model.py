@@ -11,6 +11,7 @@ from orchestrator.outcomes import CannotProceed, Outcome
 
 FORMAT = 1
 MAX_SAVED_FAILURES = 100
+FETCHED_REFS = "refs/untilgreen/fetched"  # remote branches, as runs last saw them
 DOUBTS = (Kind.GAMING, Kind.HIDDEN_TESTS, Kind.REVIEW)
 
 
@@ -74,6 +75,7 @@ class Run(BaseModel):
     seconds: float = 0
 
     base: str | None = None
+    upstream: list[str] = []  # the remote and its branch, where the base came from one
     latest: str | None = None  # the commit of the newest work, gated or not
     agent_at_work: bool = False  # the workspace may hold work that is newer than `latest`
     gate_outputs: list[str] = []

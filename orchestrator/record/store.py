@@ -17,7 +17,7 @@ from orchestrator.text import one_line
 STATE, EVENTS, ADVICE, MASKS = "run.json", "events.jsonl", "advice", "masks.json"
 # A short secret could be part of one of these by chance, and masking would break the record.
 _IDENTIFIERS = frozenset(
-    {"id", "checkout", "subfolder", "scratch", "log", "branch", "fingerprint", "stash"}
+    {"id", "checkout", "subfolder", "scratch", "log", "branch", "fingerprint", "stash", "upstream"}
     | {"base", "latest", "commit", "tree", "from_tree", "result", "result_tree"}
 )
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from orchestrator.git import Repo
 from orchestrator.outcomes import Outcome
-from orchestrator.record.model import Run
+from orchestrator.record.model import FETCHED_REFS, Run
 from orchestrator.record.store import Store
 from orchestrator.workspace import stash
 from orchestrator.workspace.trees import Trees
@@ -13,7 +13,7 @@ from orchestrator.workspace.trees import Trees
 _RESCUE_REFS = ("before-put-back", "moved-head")
 _USERS_REFS = (
     *("--exclude=untilgreen[/-]*", "--branches"),
-    *("--exclude=*/untilgreen[/-]*", "--remotes", "--tags"),
+    *("--exclude=*/untilgreen[/-]*", "--remotes", "--tags", f"--glob={FETCHED_REFS}/*"),
 )
 _PATCH = ("-r", "-p", "-U1", "--no-renames", "--binary")
 _POSITIONS = re.compile(rb"^(?:index |@@ ).*\n", re.MULTILINE)

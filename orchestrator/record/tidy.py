@@ -8,14 +8,14 @@ from orchestrator.git import GitError, Repo
 from orchestrator.outcomes import CannotProceed
 from orchestrator.record.lock import live_run
 from orchestrator.record.model import Run
-from orchestrator.record.store import ADVICE, STATE, Store
+from orchestrator.record.store import ADVICE, MASKS, STATE, Store
 from orchestrator.record.taken import Holdings
 from orchestrator.settings import Settings
 from orchestrator.workspace import site, stash
 from orchestrator.workspace.files import remove_tree
 
 _SLIMMED = "slimmed"  # marks an old run that has lost its logs; its time is that of the last look
-_KEPT_WHEN_SLIMMED = (STATE, ADVICE, "set-aside", _SLIMMED)
+_KEPT_WHEN_SLIMMED = (STATE, ADVICE, MASKS, "set-aside", _SLIMMED)
 _SLIMMED_LOOKED_AT = 3  # in each call, so that its cost does not grow with their number
 _PASSING_SCRATCH = ("gate", "doctor", "hook")  # of commands that hold no work
 _ABANDONED_AFTER_SECONDS = 24 * 3600

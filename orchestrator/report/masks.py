@@ -9,33 +9,40 @@ from pathlib import Path
 from orchestrator.git import Repo
 from orchestrator.record.model import Run
 from orchestrator.record.store import MASKS, Record, Store
-from orchestrator.report.patch import Mask, patch_text
+from orchestrator.report.patch import Mask
 from orchestrator.secrets import Secrets, is_env_file
 
 
 def remember_masks(repo: Repo, record: Record) -> None:
     """Cron's secrets are not in the shell where the report is written next morning."""
     run, mask = record.run, record.secrets.mask
-    pairs = {(one.from_tree, one.tree) for one in run.rounds} | {(run.base, run.work())}
-    masks: dict[str, str] = {}
-    for old, new in pairs:
-        if old and new and old != new and mask(patch := patch_text(repo.git, old, new)) != patch:
-            lines = (line[1:] for line in patch.split("\n"))
-            masks |= {_key(line): safe for line in lines if (safe := mask(line)) != line}
-    if masks:
+    pairs = {(one.from_tree, one.tree) for one in run.rounds}
+    if run.start and run.result_tree:
+        pairs.add((run.start.tree, run.result_tree))
+    if not (asked := "".join(f"{old} {new}\n" for old, new in pairs).encode()):
+        return
+    options = ("--stdin", "-r", "-p", "-M", "--text")
+    patch = repo.git.raw("diff-tree", *options, stdin=asked).decode(errors="replace")
+    if record.secrets.found_in(patch):
+        lines = (line[1:] for line in patch.split("\n"))
+        masks = {_key(line): safe[:1000] for line in lines if (safe := mask(line)) != line}
         (record.folder / MASKS).write_text(json.dumps(_saved(record.folder) | masks))
 
 
-def mask_for(repo: Repo, run: Run) -> Mask:
+def secrets_of(repo: Repo, run: Run) -> Secrets:
+    """Those that can be known now."""
     secrets = Secrets(os.environ, [repo.root, repo.root / run.subfolder])
     listed = repo.git.fields("ls-files", "-z", "--cached", "--others", "--directory")
     secrets.add_files(repo.root / path for path in listed if is_env_file(path))
-    if not (masks := _saved(Store(repo).runs / run.id)):
-        return secrets.mask
+    return secrets
+
+
+def mask_for(repo: Repo, run: Run) -> Mask:
+    secrets, masks = secrets_of(repo, run), _saved(Store(repo).runs / run.id)
 
     def mask(text: str) -> str:
         lines = (line[:1] + masks.get(_key(line[1:]), line[1:]) for line in text.split("\n"))
-        return secrets.mask("\n".join(lines))
+        return secrets.mask("\n".join(lines) if masks else text)
 
     return mask
 

@@ -10,7 +10,6 @@ from orchestrator.git import Git
 MAX_FILES = 300
 MAX_LINE_LENGTH = 400
 _MIN_LINES_OF_A_FILE = 40
-# Git repeats a line of the file after `@@`, cut short, which would slip past the masking.
 _HUNK = re.compile(r"\n@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@")
 _HUNK_CONTEXT = re.compile(rf"({_HUNK.pattern}).*")
 _KINDS = {"+": "added", "-": "removed", " ": "same"}
@@ -50,7 +49,12 @@ class Diff:
 def patch_text(git: Git, old: str, new: str) -> str:
     options = ("-r", "-p", "-M", "--no-prefix")
     patch = git.raw("-c", "core.quotePath=false", "diff-tree", *options, old, new)
-    return _HUNK_CONTEXT.sub(r"\1", patch.decode(errors="replace"))
+    return without_hunk_context(patch.decode(errors="replace"))
+
+
+def without_hunk_context(patch: str) -> str:
+    """Git repeats a line of the file after `@@`, cut short, which would slip past the masking."""
+    return _HUNK_CONTEXT.sub(r"\1", patch)
 
 
 def parse(patch: str, max_lines: int) -> Diff:

@@ -1,0 +1,1 @@
+"""What leaves the machine: fetching a start, pushing a result, and telling someone."""
