@@ -13,6 +13,7 @@ class Failure:
     detail: str = ""  # a short excerpt of what the tool printed about it
     tool: str = ""
     suite: str = ""  # the file, package or binary that holds it, where `name` does not say
+    repeats: bool = False  # a further subtest of a test that is already named
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,16 @@ class Reading:
     skipped: int | None = None
     broken: bool = False  # all or part of the suite could not be collected, built or started
     partial: bool = False  # the run stopped early, so the counts are lower bounds
-    failures: tuple[Failure, ...] = ()  # their names are the failing names
+    failures: tuple[Failure, ...] = ()
     load_errors: tuple[Failure, ...] = ()  # why it is broken, where that is not in `failures`
     passed_names: tuple[str, ...] = ()  # only where the output names them
     skipped_names: tuple[str, ...] = ()
     cannot_start: str = ""  # the line that says that the command or its runner does not exist
     tail: str = ""  # the end of the output, without terminal escapes
+
+    @property
+    def failing_names(self) -> list[str]:
+        return [failure.name for failure in self.failures if not failure.repeats]
 
     @property
     def found_no_test(self) -> bool:

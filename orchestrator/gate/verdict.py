@@ -49,7 +49,7 @@ class Verdict:
 
     @property
     def failing_names(self) -> list[str]:
-        return [failure.name for failure in self.last.reading.failures]
+        return self.last.reading.failing_names
 
     @property
     def seconds(self) -> float:

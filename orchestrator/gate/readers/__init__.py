@@ -100,13 +100,13 @@ def _joined(spans: list[Span]) -> list[Span]:
 
 def _prefer(report: Tally, console: Tally) -> Tally:
     """A report gives the counts, but cannot hide what else went wrong."""
-    if not report.tools or (console.failing and not report.failing):
-        return console
-    report.tools = console.tools | report.tools
-    report.load_errors = console.load_errors
-    report.broken |= console.broken or bool(console.unloaded)
-    report.partial |= console.partial
-    return report
+    use_console = not report.tools or (console.failing and not report.failing)
+    counts, other = (console, report) if use_console else (report, console)
+    counts.tools = console.tools | report.tools
+    counts.load_errors.keep_all(other.load_errors)
+    counts.broken |= other.broken or bool(other.unloaded)
+    counts.partial |= other.partial
+    return counts
 
 
 def _reading(tally: Tally, tail: str) -> Reading:

@@ -18,7 +18,7 @@ CUES = {
     "cargo.Cargo": ("\nrunning ", "\ntest result: "),
     "unittest.Unittest": ("\nRan ", ") ... "),
     "node.Node": ("\N{INFORMATION SOURCE} tests ",),
-    "mocha.Mocha": (" passing (", "Exception during run"),
+    "mocha.Mocha": (" passing (", "Exception during run", "\n    ✔ "),
     "junit_console.JunitConsole": ("Test run finished",),
     "rspec.Rspec": (" to load)\n",),
     "minitest.Minitest": (" assertions, ", "# Running:"),
@@ -33,6 +33,7 @@ CUES = {
     "pyright.Pyright": (" warning",),
     "findings.Findings": (".go:", "ould reformat", "[warn] ", "\nDiff in "),
     "plain.Plain": ("\nok", " failed", "FAIL", "PASS", "\nnot ok"),
+    "make.Make": ("' is up to date.",),
     "dots.Dots": ("\n\0\n", "Fatal Python error"),
 }
 

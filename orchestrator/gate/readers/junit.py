@@ -14,14 +14,19 @@ from orchestrator.gate.readers.output import pieces_of
 from orchestrator.gate.readers.tally import DETAILED, Tally
 from orchestrator.gate.reading import Failure
 
-START = re.compile(r"(?m)(?:^|(?<=\?>)|(?<=</testsuites>)|(?<=</testsuite>))<testsuites?[\s>/]")
+START = re.compile(r"(?m)(?:^[ \t]*+|(?<=>))<testsuites?[\s>/]")
+NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")  # some runners let colour codes through
 LONGEST_ELEMENT = 4_000_000  # characters in a row without a tag; the rest is passed over
 
 
 def read_reports(paths: Iterable[Path]) -> Tally:
     tally = Tally()
     for path in paths:
-        tally.add(read_documents(pieces_of(path)))
+        report = read_documents(pieces_of(path))
+        if not report.tools:
+            report.partial = True
+            report.load_errors.keep(Failure(path.name, "it is no whole JUnit report", tool="junit"))
+        tally.add(report)
     return tally
 
 
@@ -47,8 +52,13 @@ def _bounded(pieces: Iterable[str]) -> Iterator[str]:
     length = 0
     for piece in pieces:
         length = 0 if "<" in piece else length + len(piece)
-        if length < LONGEST_ELEMENT:
-            yield piece
+        if length > LONGEST_ELEMENT:
+            # Only the halves of entities that the neighbours share are kept.
+            piece = piece[: piece.find(";", 0, 12) + 1] + "".join(
+                re.findall("&[^;]*$", piece[-12:])
+            )
+        if piece:
+            yield NOT_XML.sub("", piece)
     yield ""
 
 
@@ -68,13 +78,15 @@ class _Document:
                     self.open.append(element)
                     continue
                 self.open.pop()
+                element.tag = element.tag.rpartition("}")[2]  # without its namespace
                 if not self.open:
                     return False
                 if element.tag == "testcase":
                     self._count(TestCase.fromelem(element))  # type: ignore[no-untyped-call]
-                if self.open[-1].tag != "testcase":
+                if not self.open[-1].tag.endswith("testcase"):
                     self.open[-1].remove(element)
-        except ParseError:
+        except ParseError as error:
+            self.tally.load_errors.keep(Failure("the JUnit report", str(error), tool="junit"))
             self.tally.partial = True
             return False
         return True

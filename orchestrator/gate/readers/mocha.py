@@ -11,12 +11,13 @@ class Mocha(Reader):
 
     def reset(self) -> None:
         self.outline = Outline()
-        self.summed_up = False
+        self.started = self.summed_up = False
         self.reported = 0
 
     @on(r"  (\d{1,12}) passing \(\w+\)(?:\n  (\d{1,12}) pending)?(?:\n  (\d{1,12}) failing)?$")
     def summary(self, passing: str, pending: str, failing: str) -> None:
-        self.finish()
+        if self.summed_up:
+            self.end_run()
         self.run.count(int(failing or 0), int(passing), int(pending or 0))
         self.summed_up = True
         if not failing:
@@ -46,6 +47,16 @@ class Mocha(Reader):
         self.blame("the suite", f"{error}\n{self.following('}')}")
         self.end_run()
 
+    @on(r"\n\n  (\S.*)(?=\n {4}[ ✔\w-])", opens=False)
+    def first_suite(self, title: str) -> None:
+        self.started = True
+        self.title("  ", title)
+
+    @on(r"(?=\n[^\s\0])", opens=False)
+    def other_text(self) -> None:
+        """A home-made script with the same ticks sums up in its own way."""
+        self.started = False
+
     @on(r"(  ++)(.+)", opens=False)
     def title(self, indentation: str, title: str) -> None:
         self.outline.enter(indentation, title)
@@ -53,3 +64,6 @@ class Mocha(Reader):
     def finish(self) -> None:
         if self.summed_up:
             self.end_run()
+        elif self.started and self.run.passed_names:
+            self.run.doubtful = True
+            self.end_crashed_run()

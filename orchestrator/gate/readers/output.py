@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
+
+from orchestrator.gate.readers.wrappers import label_in, untangled
 
 BLOCK = 1 << 18
 LONGEST_LINE = 4000
@@ -12,13 +15,6 @@ UNFINISHED = "\n\0\n"  # follows a last line that has no line end
 
 ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*(?:\a|\x1b\\)?|\(B|[0-Z])?")
 LONG_LINE = re.compile(rf"(\n.{{{LONGEST_LINE}}}).+")
-# What a wrapper says near the start, and what it then puts before each line.
-WRAPPERS = (
-    (r": cache (?:miss|bypass|hit)", r"\n[\w@/.-]+(?::[\w-]+)+: ?"),  # turbo
-    (r"\n[\w@/.-]+ [\w:-]+\$ ", r"\n[\w@/.-]+ [\w:-]+: ?"),  # pnpm
-    (r"\nAttaching to |\n[\w.-]+[-_]\d+ +\| ", r"\n[\w.-]+ +\| ?"),  # docker compose
-    (r"\n\[0\] ", r"\n\[\d\] ?"),  # concurrently
-)
 
 
 class Block(NamedTuple):
@@ -47,7 +43,7 @@ class Output:
     def _blocks(self) -> Iterator[Block]:
         before = body = ""
         position = 0
-        for piece in self._clean():
+        for piece in self._untangled():
             if len(body) < CONTEXT or len(piece) < CONTEXT:
                 body += piece
                 if len(body) < 2 * BLOCK:
@@ -58,16 +54,17 @@ class Output:
             before, body = body[-CONTEXT:], piece
         yield _block(before, body, "", position)
 
+    def _untangled(self) -> Iterator[str]:
+        pieces = self._clean()
+        first = next(pieces)
+        whole = chain([first], pieces)
+        label = label_in(first[: 4 * CONTEXT])
+        return untangled(whole, label, BLOCK) if label else whole
+
     def _clean(self) -> Iterator[str]:
-        prefixes = None
         for piece in self._whole_lines():
             if "\x1b" in piece:
                 piece = ESCAPE.sub("", piece)
-            if prefixes is None:
-                start = piece[: 4 * CONTEXT]
-                prefixes = [prefix for sign, prefix in WRAPPERS if re.search(sign, start)]
-            for prefix in prefixes:
-                piece = re.sub(prefix, "\n", piece)
             yield LONG_LINE.sub(r"\1", piece)
 
     def _whole_lines(self) -> Iterator[str]:

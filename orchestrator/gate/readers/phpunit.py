@@ -10,7 +10,7 @@ class Phpunit(Reader):
     tool = "phpunit"
 
     def reset(self) -> None:
-        self.started = self.listing = False
+        self.started = self.listing = self.listed = False
         self.planned = 0
 
     @on(r"PHPUnit \d.* by Sebastian Bergmann")
@@ -28,12 +28,24 @@ class Phpunit(Reader):
     @on(r"There (?:was|were) \d+ (.*):$", opens=False)
     def list_title(self, kind: str) -> None:
         self.listing = kind.removesuffix("s") in ("error", "failure")
+        if self.listing and not self.listed:
+            self.listed = True
+            self.run.failures.clear()  # --testdox has named them already
 
     @on(r"\d+\) (\S.*)", opens=False)
     def report(self, name: str) -> None:
         if self.listing:
             text = self.following(r"\d+\) |--$|[A-Z]+!$")
             self.fail(re.sub(r"(with data set (?:#\d+|\".*?\")) \(.*", r"\1", name), text)
+
+    @on(r" ✘ (.+?)(?: \[[\d.]+ ms\])?$", opens=False)
+    def testdox_report(self, name: str) -> None:
+        if self.started and not self.listing:
+            self.fail(name, re.sub("[│┐├┴]", "", self.following("(?!   )")))
+
+    @on(r"Summary of non-successful tests:$", opens=False)
+    def repetition(self) -> None:
+        self.run.failures.clear()
 
     @on(r"(?:PHP )?((?:Fatal|Parse) error: .* in \S+\.php(?::| on line )\d+)")
     def fatal_error(self, line: str) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from orchestrator.gate.readers.base import Reader, on
 from orchestrator.gate.readers.excerpts import numbers, places_in
@@ -13,6 +14,7 @@ TOTALS = rf"\d+ (?:{KINDS})(?:, \d+ (?:subtests )?[a-z]+)*|no tests ran"
 PROGRESS = r"\[ *(\d+%|\d+/\d+)\]"
 OUTCOME = r"(PASSED|FAILED|ERROR|SKIPPED)"
 SECTIONS = r"X?FAILURES|ERRORS|X?PASSES|RERUNS|warnings summary|short test summary info"
+SUBFAIL = r"SUBFAIL(?:ED)?(?:[\[( ].*?[\])])?|[\[(].*?[\])] SUBFAIL"
 NODE = r"[^\s:]++::\S"
 
 
@@ -31,7 +33,7 @@ class Pytest(Reader):
         self.progress = ""
         self.running = ""
         self.reports = Reports()
-        self.listed: Kept[str] = Kept()  # the short summary's failures
+        self.listed: Kept[str] = Kept()  # the short summary's lines, as `OUTCOME name - message`
         self.listed_count = 0
         self.verbose: Kept[str] = Kept()
 
@@ -55,6 +57,10 @@ class Pytest(Reader):
                 return
             self._start_anew()
         self.totals, self.totals_end = counts, self.position
+
+    @on(r"Results \([\d.]+s\):((?:\n +\S.*)+)")
+    def sugar_summary(self, lines: str) -> None:
+        self.summary("", ", ".join(re.findall(r"(?m)^ +(\d+ \w+)$", lines)))
 
     @on(r"(?:=+ )?(?:\d+(?:/\d+)?|no) tests? collected.* in [\d.]+s")
     def only_collected(self) -> None:
@@ -99,7 +105,7 @@ class Pytest(Reader):
         if not self.depth:
             self._leave_captured_output()
             if self.section in ("FAILURES", "ERRORS"):
-                self.reports.open(title)
+                self.reports.open(title, self.section == "ERRORS")
 
     @on(r"ImportError while loading conftest '(.+)'")
     def conftest_error(self, path: str) -> None:
@@ -121,7 +127,7 @@ class Pytest(Reader):
     def worker_line(self, progress: str, outcome: str, name: str) -> None:
         self._note(outcome, name.rstrip(), progress)
 
-    @on(r"(PASSED|FAILED|ERROR|SUBFAIL(?:ED)?(?:[\[( ].*?[\])])?) ([^\s:]++(?:::.*| - .*)?)$")
+    @on(rf"(PASSED|FAILED|ERROR|{SUBFAIL}) (?!\()([^\s:]++(?:::.*| - .*)?)$")
     def short_summary_line(self, outcome: str, rest: str) -> None:
         if self.depth or self.captured or self.section not in ("", "short test summary info"):
             return
@@ -130,8 +136,9 @@ class Pytest(Reader):
         if outcome == "PASSED":
             self.run.passed_names.keep(rest)
         else:
-            self.listed.keep(rest)
+            self.listed.keep(f"{'SUBFAIL' if 'SUBFAIL' in outcome else outcome} {rest}")
             self.listed_count += 1
+            self.totals_end = self.totals_end if self.totals else self.position
 
     @on(rf"({NODE}.*?) (?:<- \S+ )?{OUTCOME}(?: \(.*?\))?(?: +{PROGRESS})? *$")
     def verbose_line(self, name: str, outcome: str, progress: str) -> None:
@@ -145,6 +152,10 @@ class Pytest(Reader):
     def outcome_after_prints(self, outcome: str, progress: str) -> None:
         if self.running:
             self._note(outcome, self.running, progress)
+
+    @on(r"Expected(?::\n +(.*)(?:\n .*)*| nothing)\nGot(?::\n +(.*)| nothing)", opens=False)
+    def doctest_values(self, expected: str, got: str) -> None:
+        self.report_line(f"E   expected {expected or 'nothing'}, got {got or 'nothing'}")
 
     @on(r"(E .*|> .*|[^\s:]++:\d+: .*|  File \".*|\[XPASS.*|[\w.]+(?:Error|Exception)\b.*)", False)
     def report_line(self, line: str) -> None:
@@ -189,15 +200,17 @@ class Pytest(Reader):
         if self.depth or self.section:
             return
         self.progress = progress or self.progress
-        kept = {"PASSED": self.run.passed_names, "SKIPPED": self.run.skipped_names}
-        kept.get(outcome, self.verbose).keep(name)
+        if outcome in ("FAILED", "ERROR"):
+            self.verbose.keep(f"{outcome} {name}")
+        else:
+            (self.run.passed_names if outcome == "PASSED" else self.run.skipped_names).keep(name)
 
     def _close(self, totals: Counter[str]) -> None:
         run = self.run
         if not totals["failed"] + totals["error"]:
             self.listed, self.verbose, self.reports = Kept(), Kept(), Reports()
-        for name, text, message, place in self.reports.explain(self.listed or self.verbose):
-            run.failures.keep(self.failure(name, text, message, place))
+        for repeats, *told in self.reports.explain(self.listed or self.verbose):
+            run.failures.keep(replace(self.failure(*told), repeats=repeats))
         files = [line for line in self.listed if "::" not in line.partition(" - ")[0]]
         run.unloaded = self.reports.collection_errors or len(files)
         failing = max(totals["failed"] + totals["error"] - run.unloaded, 0)

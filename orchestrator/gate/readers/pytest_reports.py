@@ -14,13 +14,13 @@ SUBTEST = re.compile(r"^([\w.]+) [\[(].*")
 class Reports:
     def __init__(self) -> None:
         self.collection_errors = 0
-        self._titled: list[tuple[str, str]] = []
+        self._titled: list[tuple[tuple[bool, str], str]] = []  # ((is an error, title), text)
         self._one_liners: deque[str] = deque()  # from --tb=line
 
-    def open(self, title: str) -> None:
+    def open(self, title: str, is_error: bool) -> None:
         self.collection_errors += title.startswith("ERROR collecting")
         if len(self._titled) <= EXPLAINED:
-            self._titled.append((SUBTEST.sub(r"\1", PHASE.sub("", title)), ""))
+            self._titled.append(((is_error, SUBTEST.sub(r"\1", PHASE.sub("", title))), ""))
 
     def add(self, line: str) -> None:
         line = line[:LONGEST_MESSAGE]
@@ -34,24 +34,29 @@ class Reports:
                     text = text[:LONGEST_DETAIL] + text[text.find("\n", 2 * LONGEST_DETAIL) :]
                 self._titled[-1] = title, f"{text}{line}\n"
 
-    def explain(self, listed: list[str]) -> Iterator[tuple[str, str, str, str]]:
-        """The name, text, message and place of each `name - message`, or else of each traceback."""
-        texts: dict[str, deque[str]] = defaultdict(deque)
-        for title, text in self._titled:
-            texts[title].append(text)
+    def explain(self, listed: list[str]) -> Iterator[tuple[bool, str, str, str, str]]:
+        """For each line, or else each traceback: whether it repeats, name, text, message, place."""
+        texts: dict[tuple[bool, str], deque[str]] = defaultdict(deque)
+        for key, text in self._titled:
+            texts[key].append(text)
             if not listed:
-                yield title, text, *_cause(text)
+                yield False, key[1], text, *_cause(text)
+        with_subtests: set[str] = set()
         for line in listed:
-            name, brief = _split(line)
-            if waiting := texts.get(_title(name)):
+            outcome, _, rest = line.partition(" ")
+            name, brief = _split(rest)
+            repeats = name in with_subtests
+            if outcome == "SUBFAIL":
+                with_subtests.add(name)
+            if waiting := texts.get((outcome == "ERROR", _title(name))):
                 text = waiting.popleft()
                 message, place = _cause(text)
-                yield name, text, message or brief, place
+                yield repeats, name, text, message or brief, place
             elif self._one_liners:
                 place, _, message = self._one_liners.popleft().partition(": ")
-                yield name, "", message, place
+                yield repeats, name, "", message, place
             else:
-                yield name, "", brief, ""
+                yield repeats, name, "", brief, ""
 
 
 def _split(line: str) -> tuple[str, str]:

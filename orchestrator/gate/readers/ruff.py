@@ -24,7 +24,7 @@ class Ruff(Reader):
     def github_style(self, place: str, message: str) -> None:
         self.concise(place, message)
 
-    @on(rf"((?:{CODE}|error\[[\w-]*[a-z][\w-]*\]:|unformatted:).*)\n *--> (.+:\d+):\d+$")
+    @on(rf"((?:{CODE}|error\[(?!E\d{{4}}\])[\w-]++\]:|unformatted:).*)\n *--> (.+:\d+):\d+$")
     def full(self, message: str, place: str) -> None:
         self.fail(place, self.following("$"), message, place)
 

@@ -6,6 +6,7 @@ from orchestrator.gate.readers.base import Reader, on
 from orchestrator.gate.readers.excerpts import error_in, message_in
 
 NODE_SUITE = r"\n *---\n *duration_ms.*\n *type: 'suite'"
+TIME = re.compile(r" # time=.*| in \d+ms$")
 DIRECTIVE = re.compile(r"(?i)(?<!\\)# *(?:skip|todo)")
 
 
@@ -37,7 +38,7 @@ class Tap(Reader):
         if suite or rest.endswith(" {"):
             return
         name, *directive = DIRECTIVE.split(rest, maxsplit=1)
-        name = name.partition(" # time=")[0].strip() or number
+        name = TIME.sub("", name.rstrip()).strip() or number
         if directive:
             self.run.note_skip(name)
         elif not failed:

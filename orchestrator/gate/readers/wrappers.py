@@ -1,0 +1,41 @@
+"""Tools that run several commands at once, and put a label before each of their lines."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from tempfile import SpooledTemporaryFile
+from typing import IO
+
+MOST_LABELS = 100
+IN_MEMORY = 1 << 16
+# What a wrapper says near the start, and its label.
+LABELS = (
+    (r": cache (?:miss|bypass|hit)", r"[\w@/.-]++(?::[\w-]++)+:"),  # turbo
+    (r"\n[\w@/.-]+ [\w:-]+\$ ", r"[\w@/.-]++ [\w:-]+:"),  # pnpm
+    (r"\nAttaching to |\n[\w.-]+[-_]\d+ +\| ", r"[\w.-]++ +\|"),  # docker compose
+    (r"\n\[0\] ", r"\[\d\]"),  # concurrently
+)
+
+
+def label_in(start: str) -> str:
+    """The pattern of the labels in an output that starts so, or ""."""
+    return "|".join(label for sign, label in LABELS if re.search(sign, start))
+
+
+def untangled(pieces: Iterable[str], label: str, size: int) -> Iterator[str]:
+    """Each command's lines together and without their label, then the wrapper's own."""
+    line = re.compile(rf"\n(?:({label}) ?)?(.*)")
+    with ExitStack() as files:
+        streams: dict[str, IO[str]] = {}
+        for piece in pieces:
+            for name, text in line.findall(piece):
+                if name not in streams and len(streams) >= MOST_LABELS:
+                    name = ""
+                if name not in streams:
+                    spool = SpooledTemporaryFile(IN_MEMORY, "w+", encoding="utf-8")  # noqa: SIM115
+                    streams[name] = files.enter_context(spool)
+                streams[name].write(f"{text}\n")
+        for name in sorted(streams, key=lambda name: not name):
+            streams[name].seek(0)
+            while lines := streams[name].readlines(size):
+                yield "\n" + "".join(lines)[:-1]
