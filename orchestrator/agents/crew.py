@@ -51,6 +51,7 @@ class Patience:
         self.retries += 1
         pause = duration(again - time.time())
         self._record.say(f"{_what_happened(agent, report)} Waiting {pause}.", "warning")
+        self._record.run.seconds_waited += again - time.time()
         process.sleep_until(again)
         return True
 

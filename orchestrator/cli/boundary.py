@@ -15,6 +15,12 @@ from orchestrator.cli import COMMANDS
 from orchestrator.outcomes import CannotProceed, Outcome
 from orchestrator.text import printable
 
+# The fields that these commands' results have beyond those of a run.
+_ON_ERROR: dict[str, dict[str, object]] = {
+    "gate": {"green": False},
+    "compare": {"winner": None, "agents": []},
+}
+
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -82,7 +88,7 @@ def _report(error: CannotProceed, argv: list[str]) -> int:
             from orchestrator.record.result import failed_run, result_of
 
             result = result_of(failed_run(error)) | {"reason": cause, "next_step": remedy}
-            print(json.dumps(result | ({"green": False} if argv[0] == "gate" else {})))
+            print(json.dumps(result | _ON_ERROR.get(argv[0], {})))
     return error.exit_code
 
 

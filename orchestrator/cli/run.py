@@ -1,6 +1,7 @@
 """`untilgreen run`."""
 
 import argparse
+import json
 from pathlib import Path
 
 from orchestrator.cli import options
@@ -16,14 +17,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [TASK] [options]"
     options.add_task(parser)
     options.add_loop_options(parser)
+    # For `compare`: every setting of a trial, in place of those in files and variables.
+    parser.add_argument("--exact-settings", type=Path, help=argparse.SUPPRESS)
 
 
 def main(args: argparse.Namespace) -> int:
     from orchestrator.cli.launch import launch
     from orchestrator.driver import new_run
     from orchestrator.git import Repo
-    from orchestrator.settings_sources import load_settings
+    from orchestrator.settings_sources import load_settings, with_flags
 
     repo = Repo.find(Path.cwd())
-    settings = load_settings(repo, options.flags_of(args))
+    if args.exact_settings:
+        settings = with_flags(json.loads(args.exact_settings.read_bytes()), options.flags_of(args))
+    else:
+        settings = load_settings(repo, options.flags_of(args))
     return launch(repo, settings, new_run(repo, "run", options.task_of(args)), as_json=args.json)

@@ -73,6 +73,7 @@ class Run(BaseModel):
     resumed: bool = False
     started: float = 0
     seconds: float = 0
+    seconds_waited: float = 0  # of those, for an outage or a usage limit to end
 
     base: str | None = None
     upstream: list[str] = []  # the remote and its branch, where the base came from one

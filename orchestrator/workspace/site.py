@@ -22,9 +22,9 @@ from orchestrator.workspace.trees import Trees
 _GIT_STATE = "git-state"
 
 
-def make_scratch(repo: Repo, run_id: str) -> Path:
+def make_scratch(repo: Repo | None, run_id: str) -> Path:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or user_cache_path()).resolve() / "untilgreen"
-    if not cache.is_relative_to(repo.root):
+    if not (repo and cache.is_relative_to(repo.root)):
         try:
             cache.mkdir(mode=0o700, parents=True, exist_ok=True)
             return Path(tempfile.mkdtemp(prefix=f"{run_id}-", dir=cache))
