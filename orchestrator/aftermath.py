@@ -40,7 +40,7 @@ def after_run(repo: Repo, settings: Settings, record: Record) -> None:
 def _apply(repo: Repo, record: Record) -> None:
     run = record.run
     try:
-        apply(repo, str(run.base), str(run.result))
+        apply(repo, str(run.base), str(run.result), run.refs)
     except CannotProceed as error:
         run.findings.append(Finding(Kind.NOTE, f"not applied: {error.cause}"))
         run.next_step = error.remedy

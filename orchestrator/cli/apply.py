@@ -29,7 +29,7 @@ def main(args: argparse.Namespace) -> int:
     if not (run.base and (work := run.work(args.round))):
         cause = f"Run {run.id} ({facts.state(run)}) has no change to apply."
         raise CannotProceed(cause, "`untilgreen runs` lists the others.")
-    paths = apply(repo, run.base, work)
+    paths = apply(repo, run.base, work, run.refs)
     if work == run.result:
         run.applied = True
         store.save(run)

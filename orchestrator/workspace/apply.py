@@ -7,14 +7,16 @@ from orchestrator.outcomes import CannotProceed
 from orchestrator.units import some
 from orchestrator.workspace.byproducts import drop_stale_bytecode
 from orchestrator.workspace.files import git_for, is_folder, snapshot, write_files
-from orchestrator.workspace.trees import Change, Trees
+from orchestrator.workspace.trees import Change, Entry, Trees
 
 
-def apply(repo: Repo, base: str, result: str) -> list[str]:
-    """Return the paths that changed. The index and HEAD stay as they are."""
+def apply(repo: Repo, base: str, result: str, refs: str = "") -> list[str]:
+    """Return the paths that changed. The index and HEAD stay as they are. `refs` are the run's."""
     trees = Trees(repo.git)
     present = snapshot(repo, repo.root)
     theirs = {change.path: change.new for change in trees.changes(base, present)}
+    if theirs and refs:  # an earlier version that was applied is no edit of the user's
+        theirs = dict(theirs.items() - drafts(repo, base, refs))
     ours = trees.changes(base, result)
     merged = trees.edit(present, {c.path: c.new for c in ours if c.path not in theirs})
     if shared := [c for c in ours if c.path in theirs and theirs[c.path] != c.new]:
@@ -25,6 +27,13 @@ def apply(repo: Repo, base: str, result: str) -> list[str]:
     paths = [change.path for change in changes]
     drop_stale_bytecode(repo.root, paths)
     return paths
+
+
+def drafts(repo: Repo, base: str, refs: str) -> set[tuple[str, Entry | None]]:
+    """Every version of a file that a run has had."""
+    named = ("for-each-ref", "--format=%(objectname)", f"{refs}/round-*", f"{refs}/edited-*")
+    commits, trees = repo.git(*named).split(), Trees(repo.git)
+    return {(c.path, c.new) for commit in commits for c in trees.changes(base, commit)}
 
 
 def _merge(trees: Trees, base: str, into: str, shared: list[Change], result: str) -> str:
