@@ -49,7 +49,8 @@ def _work(run: Run, trees: Trees, stop: Stop) -> str | None:
         return stop.work.commit
     start = trees.tree_of(str(run.base))
     choices = [run.latest, *(one.commit for one in reversed(run.rounds))]
-    if run.start and run.latest and stop.outcome is not Outcome.DIFF_TOO_LARGE:
+    comparable = not any(one.phase for one in run.rounds)  # phases have different aims
+    if run.start and run.latest and comparable and stop.outcome is not Outcome.DIFF_TOO_LARGE:
         leader, latest = best(run.start, run.rounds), trees.tree_of(run.latest)
         judged = [one for one in run.rounds if one.tree == latest and not one.unfinished]
         if leader is not run.start and (judged or latest == start):
@@ -85,7 +86,7 @@ def _note_if_untested(run: Run, trees: Trees, tree: str) -> None:
         return
     before, after = (
         sum(stage.reading.passed or 0 for stage in one.verdict.stages)
-        for one in (run.start, run.rounds[-1])
+        for one in (run.start, run.rounds[(run.best_round or 0) - 1])
     )
     paths = [change.path.lower() for change in trees.changes(run.start.tree, tree)]
     if after <= before and (before or not any("test" in path for path in paths)):

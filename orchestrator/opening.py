@@ -1,7 +1,9 @@
 """The gate before round 1, and every reason to stop before an agent is paid."""
 
+from collections.abc import Callable
+
 from orchestrator import process
-from orchestrator.gate.verdict import Verdict
+from orchestrator.gate.verdict import StageResult, Verdict
 from orchestrator.guard.findings import Finding, Kind
 from orchestrator.outcomes import CannotProceed, Outcome
 from orchestrator.record import tried
@@ -13,8 +15,10 @@ from orchestrator.units import duration, some
 from orchestrator.workspace.ties import tie_to_checkout
 
 
-def gate_the_start(session: Session) -> Round:
-    """Raises if the gate cannot be used."""
+def gate_the_start(
+    session: Session, excused: Callable[[StageResult], bool] = lambda _stage: False
+) -> Round:
+    """Raises if the gate cannot be used. An `excused` stage lacks only what the run will write."""
     run, tree = session.run, session.workspace.base
     session.record.say(f"Gate: {session.plan}")
     if missing := session.gate.missing_program():
@@ -25,15 +29,15 @@ def gate_the_start(session: Session) -> Round:
     run.start = start
     session.record.save()
     session.record.say(f"Start: {verdict.headline} ({duration(verdict.seconds)})")
-    _require_usable(session, verdict)
+    _require_usable(session, verdict, excused(verdict.last))
     return start
 
 
-def _require_usable(session: Session, verdict: Verdict) -> None:
+def _require_usable(session: Session, verdict: Verdict, is_excused: bool = False) -> None:
     stage = verdict.last
-    if stage.cannot_start:
+    if stage.cannot_start and not is_excused:
         raise _cannot_start(session, stage.name, stage.cannot_start)
-    if stage.reading.found_no_test:
+    if stage.reading.found_no_test and not is_excused:
         raise CannotProceed(
             f"The gate `{stage.name}` found no test to run.",
             "Check its folder and its filters, or name another with --gate.",
@@ -65,6 +69,15 @@ def stop_before_any_agent(session: Session, start: Round) -> Stop | None:
     if start.verdict.green and not run.task:
         reason = "The whole gate passes, and there is no task."
         return Stop(Outcome.ALREADY_GREEN, reason, "Nothing to do.")
+    if stop := stop_if_tried(session, start):
+        return stop
+    return None if start.verdict.green else _rule_out_flakiness(session, start)
+
+
+def stop_if_tried(session: Session, start: Round) -> Stop | None:
+    run = session.run
+    if run.agent_calls:  # resumed
+        return None
     run.fingerprint = tried.fingerprint(start, run)
     if session.settings.skip_repeats and (earlier := tried.look_up(session.record.store, run)):
         return Stop(
@@ -72,7 +85,7 @@ def stop_before_any_agent(session: Session, start: Round) -> Stop | None:
             f"This tree and these failures were already tried: {earlier}.",
             "Take or fix that result, change the task, or run without --skip-repeats.",
         )
-    return None if start.verdict.green else _rule_out_flakiness(session, start)
+    return None
 
 
 def _rule_out_flakiness(session: Session, start: Round) -> Stop | None:

@@ -39,6 +39,7 @@ class _Driver:
     marker: str  # a variable that every descendant inherits
     adopts_orphans: bool = False
     stop_signal: int = 0
+    worker: int = 0
 
 
 driver = _Driver(os.getpid(), f"STARTED_BY_UNTILGREEN_{os.getpid()}_{time.time_ns()}")
@@ -57,6 +58,8 @@ def supervise(*, keep_awake: bool = False) -> None:
     SIGKILL cannot be caught, so each of the two cleans up when the other dies. From here on a
     signal raises nothing by itself: `raise_if_interrupted` does, at points where that is safe.
     """
+    if driver.worker == os.getpid():  # a second run of the same command
+        return
     # Under nohup the user has asked to survive a hang-up.
     ignores_hangup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
     handled = [number for number in _STOP_SIGNALS if number != signal.SIGHUP or not ignores_hangup]
@@ -77,6 +80,7 @@ def supervise(*, keep_awake: bool = False) -> None:
         signal.signal(number, on_signal)
     if not worker:
         os.setsid()
+        driver.worker = os.getpid()
     signal.pthread_sigmask(signal.SIG_UNBLOCK, handled)
     if worker:
         _wait_in_front(worker, inherited, keep_awake)

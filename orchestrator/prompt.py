@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.gate.feedback import describe
@@ -32,6 +33,17 @@ def blocked_reason(last_words: str) -> str | None:
     return (one_line(found[-1]) or "it gave no reason") if found else None
 
 
+@dataclass(frozen=True)
+class Phase:
+    """The wording of a round that is one step of a longer job."""
+
+    name: str = ""
+    goal: str = ""
+    rules: str = RULES
+    check: str = "These must all pass, in this order:"
+    about: tuple[str, str] = ("", "")  # the title and text of a further section
+
+
 def section(title: str, body: str, max_bytes: int) -> str:
     return f"# {title}\n{clipped(body.strip(), max_bytes)}\n\n" if body.strip() else ""
 
@@ -41,22 +53,22 @@ def round_prompt(
     start: Round,
     current: Round,
     memory: str,
-    task: str | None = None,
-    rules: str = RULES,
+    phase: Phase | None = None,
 ) -> str:
     """`current` is the work that the agent finds in the workspace."""
-    task = task or run.task
+    phase = phase or Phase()
     commands = "\n".join(f"    {command}" for command in run.gate)
-    head = section("Task", task or REPAIR, MAX_TASK_BYTES + 1000)
+    head = section(f"Phase: {phase.name}", phase.goal, 500)
+    head += section("Task", run.task or REPAIR, MAX_TASK_BYTES + 1000)
     head += section("Advice from the user, newest first", "\n\n".join(run.advice[::-1]), 6000)
-    head += section("The check", f"These must all pass, in this order:\n\n{commands}", 3000)
-    head += section("Rules", rules, 3000)
+    head += section("The check", f"{phase.check}\n\n{commands}", 3000)
+    head += section("Rules", phase.rules, 3000)
     head += section("Take note", _told(run, current), 4000)
     room = MAX_PROMPT_BYTES - len(head.encode()) - 400
-    head += section(
-        "What fails now", _failures(run, start, current, task, room * 2 // 5), room // 2
-    )
+    failures = _failures(run, start, current, phase, room * 2 // 5)
+    head += section("What fails now", failures, room // 2)
     head += section("Earlier rounds, newest first", _history(run, current), room // 5)
+    head += section(*phase.about, room // 5)
     room = MAX_PROMPT_BYTES - len(head.encode()) - 100
     return printable(head + section("Project notes", memory, room))
 
@@ -74,15 +86,15 @@ def _worded(finding: Finding) -> str:
     return f"You may not run `{finding.reason}`" if denied else str(finding)
 
 
-def _failures(run: Run, start: Round, current: Round, task: str | None, limit: int) -> str:
+def _failures(run: Run, start: Round, current: Round, phase: Phase, limit: int) -> str:
     if current.verdict.green:
-        unchanged = current.tree == start.tree
+        unchanged = current.tree == start.tree and not phase.name
         return "Nothing, but the task is not done: no file has changed yet." if unchanged else ""
     before = [start, *(one for one in run.rounds if start.number < one.number < current.number)][-1]
     text = describe(current.verdict, None if current is start else before.verdict, limit)
     if produced := current.verdict.last.produced:
         text += f"\n\nThe check wrote these files; look at them: {', '.join(produced)}"
-    if task and not start.verdict.green:
+    if run.task and not (start.verdict.green or phase.name):
         names = some(start.verdict.failing_names, 20) or start.verdict.headline
         text += f"\n\nFailing before the task began, and to be fixed too: {one_line(names, 800)}"
     return text

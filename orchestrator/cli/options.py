@@ -1,6 +1,8 @@
 """Options that several commands share. Each sets the setting of the same name."""
 
 import argparse
+import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -93,6 +95,21 @@ def add_round(parser: argparse.ArgumentParser) -> None:
 def add_task(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", nargs="?", metavar="TASK", help="what to do (repair a red gate)")
     parser.add_argument("--task-file", type=Path, metavar="F", help="the task, from a file or -")
+
+
+def add_spec(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("task", nargs="?", metavar="SPEC", help="its text, a file, or - for stdin")
+    parser.add_argument("--task-file", type=Path, metavar="F", help=argparse.SUPPRESS)
+
+
+def spec_of(args: argparse.Namespace) -> str:
+    spec = args.task or ""
+    # A mistyped path must not be taken for a spec of one word.
+    if re.fullmatch(r"-|\S*/\S*|[^\s()]+\.\w+", spec) or os.path.exists(spec):
+        args = argparse.Namespace(task=args.task_file, task_file=Path(spec))
+    if not (spec.strip() or args.task_file):
+        raise CannotProceed("There is no spec.", "Give its text, or the path of a file.")
+    return str(task_of(args))
 
 
 def flags_of(args: argparse.Namespace) -> dict[str, Any]:

@@ -13,6 +13,7 @@ class Kind(StrEnum):
     GAMING = "gaming"  # the source seems to game the tests
     HIDDEN_TESTS = "hidden_tests"
     REVIEW = "review"
+    NOT_RED = "not_red"  # why `tdd` does not accept a round's tests
     NOTE = "note"
 
 
