@@ -1,6 +1,7 @@
 """Self-contained HTML pages. A template extends `page.html` and draws on `parts.html`."""
 
 import time
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -17,6 +18,11 @@ from orchestrator.units import counted, dollars, duration
 def render(template: str, **values: Any) -> str:
     """`template` is a file in this package's `templates` folder."""
     return printable(_environment().get_template(template).render(values))
+
+
+def stream(template: str, **values: Any) -> Iterator[str]:
+    """The same in pieces, for a page too large to hold."""
+    return map(printable, _environment().get_template(template).generate(values))
 
 
 def run_page(story: Story) -> str:
