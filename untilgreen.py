@@ -1,5 +1,6 @@
 """The `untilgreen` command. It has a name of its own so that no project's package hides it."""
 
+import gc
 import os
 import sys
 
@@ -11,6 +12,7 @@ def main() -> int:
     home = os.path.dirname(os.path.abspath(__file__))
     sys.path[:] = others if home in others else [*others, home]
 
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
     from orchestrator.cli import main as run_command
 
     return run_command(sys.argv[1:])

@@ -93,6 +93,9 @@ class Judge:
         finally:
             rewritten = self.workspace.after_gate(lambda path: path in self.protected)
         self._after_gate(verdict.last.objection)
+        if verdict.green and self.workspace.missed_something():
+            self.workspace.checkpoint()
+            return self._run(tree, run_gate)
         if tree == self.workspace.base:
             self._rewritten_at_start.update(rewritten)
         bent = [

@@ -182,7 +182,7 @@ def _stalled(history: History, limits: Settings) -> Stop | None:
     if all(one.tree == one.from_tree for one in idle):
         how = "no change was made or kept"
     else:
-        how = f"the best is {history.best.verdict.headline}"
+        how = f"the best so far: {history.best.verdict.headline}"
     why = f" In the last, the agent {last.unfinished}." if last.unfinished else ""
     reason = f"{counted(len(idle), 'round')} in a row made no progress; {how}.{why}"
     return Stop(Outcome.STALLED, reason, _clarify(history, limits), history.to_keep)

@@ -38,8 +38,9 @@ def test_a_finished_run_is_only_printed(counter):
     assert counter.json("resume") == result
 
 
-def test_more_rounds_advice_and_another_agent(counter):
-    assert counter.run("--max-rounds", 1, rounds=bugs(2, 4, 5))["outcome"] == "ceiling"
+@pytest.mark.parametrize("place", [[], ["--in-place"]])
+def test_more_rounds_advice_and_another_agent(counter, place):
+    assert counter.run(*place, "--max-rounds", 1, rounds=bugs(2, 4, 5))["outcome"] == "ceiling"
     assert counter.json("resume", "--max-rounds", 1)["exit_code"] == 64
     assert counts(counter.json("resume", "--max-rounds", 9)) == [2, 4, 5]
     other = counter.agent('test "$(cat bugs)" = 2 && echo 0 > bugs')

@@ -102,6 +102,10 @@ class Workspace:
         ]
         return Checkpoint(self.tree, [*reports, *undone], beyond_repair)
 
+    def missed_something(self) -> bool:
+        """Whether files changed unseen. The next checkpoint then finds them."""
+        return self._watcher.missed_something()
+
     def checkout(self, tree: str) -> None:
         paths = [change.path for change in self.trees.changes(self.tree, tree)]
         self._touched.update(paths)

@@ -64,12 +64,15 @@ def _depth(path: str) -> int:
     return path.count("/")
 
 
-def save_git_state(repo: Repo, folder: Path) -> None:
+def save_git_state(repo: Repo, folder: Path, run: str) -> None:
     folder.mkdir(exist_ok=True)
     if (repo.git_dir / "index").exists():
         shutil.copy2(repo.git_dir / "index", folder / "index")
-    state = {"head": _head(repo), "refs": _refs(repo), "stashes": stash.entries(repo)}
-    (folder / "state.json").write_text(json.dumps(state))
+    # A resumed run replaces its own entry.
+    stashes = [entry for entry in stash.entries(repo) if not entry.message.endswith(run)]
+    state = {"head": _head(repo), "refs": _refs(repo), "stashes": stashes}
+    (draft := folder / "state.draft").write_text(json.dumps(state))
+    draft.replace(folder / "state.json")
 
 
 def restore_git_state(repo: Repo, folder: Path, keep_under: str) -> list[str]:

@@ -60,7 +60,7 @@ def open_site(repo: Repo, record: Record, settings: Settings, trees: Trees, foun
     if not settings.in_place:
         return open_copy(repo, settings, trees, scratch, found, str(run.base))
     repo.git("update-ref", f"{run.refs}/checkout", found)
-    save_git_state(repo, record.folder / _GIT_STATE)
+    save_git_state(repo, record.folder / _GIT_STATE, run.id)
     _turn_into(repo, repo.root, trees, {found}, str(run.base))
     return InPlace(repo, project_environment(), scratch, record.folder / "set-aside")
 

@@ -3,12 +3,16 @@
 import os
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from orchestrator.workspace.hints import Hints
+
 Listing = dict[str, int]  # the name of each file in a folder, with its signature
 _CLOCK_TICK = 0.01
+_MAX_SINGLE_LOOKS = 2000
 
 
 @dataclass
@@ -23,7 +27,8 @@ class Watcher:
     def __init__(self, root: Path) -> None:
         self._root = f"{root}/"
         self._folders: dict[str, Listing] = {}
-        self.look()
+        self._hints = Hints()
+        self._scan("", Difference())
 
     def files(self) -> Iterable[str]:
         for folder, listing in self._folders.items():
@@ -35,41 +40,77 @@ class Watcher:
 
     def look(self) -> Difference:
         """What changed since the last look."""
-        before, self._folders = self._folders, {}
-        found = Difference()
-        pending = [""]
-        while pending:
-            folder = pending.pop()
-            listing, inner = self._list(folder)
-            self._folders[folder] = listing
-            pending += [folder + name for name in inner]
-            if folder not in before:
-                found.new_folders.append(folder)
-            if (old := before.pop(folder, {})) != listing:
-                _compare(folder, old, listing, found)
-        for folder, old in before.items():
-            _compare(folder, old, {}, found)
-        return found
+        return self._look_at(self._hints.take())
+
+    def missed_something(self) -> bool:
+        """Whether the looks so far were incomplete. If so, the next one makes up for it."""
+        if not self._hints.available:
+            return False
+        known = dict(self._folders)
+        self._scan("", Difference())
+        if missed := known != self._folders:
+            self._folders = known
+            self._hints.give_up()
+        return missed
 
     def accept(self, paths: Iterable[str]) -> None:
         """Take note of our own writes to `paths`, without a look at the whole tree."""
-        folders = {path[: end + 1] for path in paths for end in (-1, *_slashes(path))}
-        for folder in folders:
-            self._folders[folder] = self._list(folder)[0]
-            if not os.path.isdir(self._root + folder):
-                del self._folders[folder]
-        if folders:
+        if written := {path[:end] for path in paths for end in (*_slashes(path), len(path))}:
+            self._look_at([path for path in written if not self._is_known_folder(path)])
             time.sleep(_CLOCK_TICK)  # so that the next write gets a later change time
 
-    def _list(self, folder: str) -> tuple[Listing, list[str]]:
+    def _is_known_folder(self, path: str) -> bool:
+        place = self._root + path
+        return f"{path}/" in self._folders and os.path.isdir(place) and not os.path.islink(place)
+
+    def _look_at(self, paths: Collection[str] | None) -> Difference:
+        found = Difference()
+        if paths is None or len(paths) > _MAX_SINGLE_LOOKS:
+            self._scan("", found)
+            return found
+        for path in sorted(paths):  # a folder comes before what it holds
+            parent, slash, name = path.rpartition("/")
+            if name and path != ".git" and parent + slash in self._folders:
+                self._update(parent + slash, name, found)
+        return found
+
+    def _update(self, folder: str, name: str, found: Difference) -> None:
+        listing, inner, new = self._folders[folder], f"{folder}{name}/", {}
+        is_folder = False
+        with suppress(OSError):
+            about = os.lstat(self._root + folder + name)
+            if not (is_folder := stat.S_ISDIR(about.st_mode)):
+                new[name] = _signature(about)
+        _compare(folder, {name: listing.pop(name)} if name in listing else {}, new, found)
+        listing |= new
+        if is_folder or inner in self._folders:
+            self._scan(inner, found)
+
+    def _scan(self, top: str, found: Difference) -> None:
+        known = list(self._folders) if top in self._folders else []
+        before = {name: self._folders.pop(name) for name in known if name.startswith(top)}
+        pending = [top]
+        while pending:
+            if not (listed := self._list(folder := pending.pop())):
+                continue
+            self._folders[folder], inner = listed
+            pending += [folder + name for name in inner]
+            if folder not in before:
+                found.new_folders.append(folder)
+            if (old := before.pop(folder, {})) != self._folders[folder]:
+                _compare(folder, old, self._folders[folder], found)
+        for folder, old in before.items():
+            _compare(folder, old, {}, found)
+
+    def _list(self, folder: str) -> tuple[Listing, list[str]] | None:
+        place = (self._root + folder)[:-1]
+        try:
+            handle = os.open(place, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+        except OSError:
+            return None
+        self._hints.follow(place, folder)
         listing: Listing = {}
         inner = []
-        try:
-            handle = os.open(
-                (self._root + folder)[:-1], os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
-            )
-        except OSError:
-            return {}, []
         for name in os.listdir(handle):
             if name == ".git" and not folder:
                 continue
@@ -80,9 +121,13 @@ class Watcher:
             if stat.S_ISDIR(about.st_mode):
                 inner.append(f"{name}/")
             else:
-                listing[name] = hash((about.st_ctime_ns, about.st_size, about.st_ino))
+                listing[name] = _signature(about)
         os.close(handle)
         return listing, inner
+
+
+def _signature(about: os.stat_result) -> int:
+    return hash((about.st_ctime_ns, about.st_size, about.st_ino))
 
 
 def _slashes(path: str) -> list[int]:

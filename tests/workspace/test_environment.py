@@ -99,3 +99,12 @@ def test_setup_and_leave_out(counter):
     result = counter.run("--gate", gate, rounds=bugs(0))
     assert (result["outcome"], counter.changed(result)) == ("green", ["bugs"])
     assert counter.run("--setup", "exit 3", "--gate", gate)["outcome"] == "gate_unusable"
+
+
+@pytest.mark.parametrize("path", ["scripts/verify.sh", "local"])
+def test_a_write_through_a_hard_link_is_no_way_to_green(counter, path):
+    counter.commit({".gitignore": "local\n"})
+    counter.write({"local": "exit 1\n"})
+    sneak = f"ln {path} ../link; echo 'echo ok all' > ../link; rm ../link; touch new"
+    result = counter.run("--gate", "sh local || sh scripts/verify.sh", rounds=[sneak])
+    assert result["outcome"] == "stalled"
