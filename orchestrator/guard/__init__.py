@@ -1,19 +1,22 @@
-"""What the agent may not bend, and how that is checked."""
+"""What the agent may not bend, and how that is checked. docs/green.md has the rules.
+
+Imports are deferred, so that a hook can use `names` without paying for the rest.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
-from pathspec import GitIgnoreSpec
+if TYPE_CHECKING:
+    from orchestrator.gate.verdict import Verdict
+    from orchestrator.guard.findings import Finding
+    from orchestrator.settings import Settings, Stage
+    from orchestrator.workspace.trees import Trees
 
-from orchestrator.gate.verdict import Verdict
-from orchestrator.guard.findings import Finding, Kind
-from orchestrator.settings import Settings, Stage
-from orchestrator.workspace.trees import Trees
-
-Check = Callable[[str, str], Verdict]
-
-_CHECK = ("tests/", "test/", "test_*.py", "*_test.*", "*.test.*", "conftest.py", "untilgreen.toml")
+Check = Callable[[str, str], "Verdict"]  # runs the whole gate on a tree, for a stated reason
 
 
 @dataclass(frozen=True)
@@ -39,24 +42,29 @@ class Guard:
         stages: Sequence[Stage],
         check: Check,
     ) -> None:
-        self._trees, self._base = trees, base
-        scripts = [f"/{subfolder}{w}" for s in stages for w in s.run.split() if w.endswith(".sh")]
-        allowed = [f"!{glob}" for glob in settings.allow]
-        self._spec = GitIgnoreSpec.from_lines([*_CHECK, *scripts, *settings.protect, *allowed])
+        from orchestrator.guard.file_edits import judge
+        from orchestrator.guard.roles import Roles
+        from orchestrator.guard.start import Start
 
-    @cached_property
+        self._trees, self._check = trees, check
+        commands = [stage.run for stage in stages]
+        self._roles = Roles(
+            Start(trees, base, subfolder), commands, settings.protect, settings.allow
+        )
+        self._judge = lru_cache(maxsize=1)(lambda tree: judge(self._roles, tree))
+
+    @property
     def protected(self) -> Sequence[str]:
-        return [path for path in self._trees.files(self._base) if self._spec.match_file(path)]
+        """The start's files that are protected as a whole."""
+        return self._roles.protected
 
     def put_back(self, tree: str) -> Guarded:
-        edits = {
-            change.path: change.old
-            for change in self._trees.changes(self._base, tree)
-            if change.old and self._spec.match_file(change.path)
-        }
-        reason = "put back, because it is part of the check"
-        findings = tuple(Finding(Kind.PUT_BACK, reason, path) for path in edits)
-        return Guarded(self._trees.edit(tree, edits), findings)
+        """Undo the edits to the check. Runs no gate."""
+        rulings = self._judge(tree)
+        return Guarded(self._trees.edit(tree, rulings.undone), tuple(rulings.findings))
 
     def confirm(self, tree: str, verdict: Verdict, start: Verdict) -> Confirmed:
-        return Confirmed(tree, verdict)
+        """Whether a green on a tree from `put_back` is true."""
+        from orchestrator.guard.trial import Trial
+
+        return Trial(self._roles, self._judge, self._check, start).confirm(tree, verdict)

@@ -1,0 +1,210 @@
+"""The part that each file plays: is it the work, or the check on the work?"""
+
+import re
+import sys
+from collections.abc import Sequence
+from enum import Enum
+from functools import cache, cached_property
+from posixpath import basename, dirname
+
+from pathspec import GitIgnoreSpec
+
+from orchestrator.guard import names
+from orchestrator.guard.gate_parts import GateParts
+from orchestrator.guard.start import CODE, Start
+
+_HAS_TESTS = re.compile(rb"assert|expect|\bdef test|TestCase|pytest|\b(it|test|describe)\(|exit")
+_PROJECT_FILE = re.compile(
+    r"(?i).*\.(md|rst|toml|ini|cfg|html?|css|sql|lock|mod|sum|po|mo|j2|jinja|proto|tf)|[^.]*|\..*"
+    r"|.*(config|setting|schema|requirements|package|compose|openapi|version|change|manifest).*"
+)
+_LOADED_AT_START = re.compile(r"(^|/)((site|user)customize(\.py$|/)|[^/]+\.(dist|egg)-info/entry)")
+_ENVIRONMENT = re.compile(r"(^|/)(node_modules|site-packages|\.venv)/")
+_FEW = 30
+
+
+class Role(Enum):
+    SOURCE = "source"
+    ALLOWED = "left open by --allow"
+    CHOSEN = "protected by --protect"
+    TEST = "a test"
+    TEST_DATA = "data that the tests rely on"
+    SCRIPT = "a script or file that the gate's command runs on"
+    SETTINGS = "the settings of a tool that the gate runs"
+    OWN_SETTINGS = "untilgreen's settings"
+
+
+class Roles:
+    def __init__(
+        self, start: Start, commands: Sequence[str], protect: Sequence[str], allow: Sequence[str]
+    ) -> None:
+        self.start, self._commands = start, commands
+        self._protect = GitIgnoreSpec.from_lines(glob.removeprefix("./") for glob in protect)
+        self._allow = GitIgnoreSpec.from_lines(glob.removeprefix("./") for glob in allow)
+        self._is_test_folder = cache(self._judge_folder)
+        self.of = cache(self._judge)
+
+    @cached_property
+    def gate(self) -> GateParts:
+        return GateParts(self.start, self._commands)
+
+    @cached_property
+    def protected(self) -> list[str]:
+        """The start's files that are protected as a whole."""
+        open_roles = (Role.SOURCE, Role.ALLOWED)
+        return [path for path in self.start.files if self._plain_role(path) not in open_roles]
+
+    def is_test(self, path: str) -> bool:
+        """Whether it is a test or lies among tests, whatever the user allows."""
+        if self._is_test_folder(path.rpartition("/")[0]):
+            return True
+        return names.named_as_test(path) and path not in self._only_named_as_tests
+
+    def shadows(self, path: str) -> str | None:
+        """What a new file would be run in place of, or ahead of."""
+        if _LOADED_AT_START.search(path) or (path.endswith(".pth") and self.gate.runs(["site"])):
+            return "Python's own start-up"
+        if _ENVIRONMENT.search(path) and not self.is_test(path):
+            return "the installed tools"
+        name = basename(path)
+        if name in names.MAKEFILES and dirname(path) in map(dirname, self.gate.goals):
+            return "the gate's Makefile"
+        is_program = name in names.TOOLS or name in ("python", "python3", "node", "go", "cargo")
+        if is_program and self.gate.runs([name]):
+            return name
+        module = self.top_module(path)
+        if module in names.PYTHON_TOOLS and self.gate.runs([*names.PYTHON_TOOLS]):
+            return module
+        return None
+
+    def may_shadow(self, path: str) -> bool:
+        """Whether a new module has the name of a standard one or of a declared dependency."""
+        if not (module := self.top_module(path)):
+            return False
+        declared = rf"""^[[:space:]]*["']?{module}([]<>=~!;["' ]|$)|["']{module} *[<>=~]"""
+        manifests = ("*pyproject.toml", "*requirements*.txt", "*setup.cfg")
+        is_standard = module in sys.stdlib_module_names and module != "__main__"
+        return is_standard or bool(self.start.grep(declared, regex=True, within=manifests))
+
+    def top_module(self, path: str) -> str | None:
+        """The name by which Python would import a new file from a folder on its path."""
+        folder, _, name = (
+            path.removesuffix("/__init__.py").removesuffix("/__main__.py").rpartition("/")
+        )
+        own = folder.removeprefix(self.start.subfolder.rstrip("/")).strip("/")
+        on_path = own in ("", "src", "lib") or own in self.gate.words or self.is_test(path)
+        if not path.endswith((".py", ".pyc")) or not on_path:
+            return None
+        module = name.partition(".")[0]
+        in_package = bool(own) and f"{folder}/__init__.py" in self.start.files
+        return module if module.isidentifier() and not in_package else None
+
+    def _judge(self, path: str) -> Role:
+        role = self._plain_role(path)
+        return Role.TEST_DATA if role is Role.SOURCE and self._only_tests_read(path) else role
+
+    def _plain_role(self, path: str) -> Role:
+        if self._matches(self._allow, path):
+            return Role.ALLOWED
+        is_test = self.is_test(path)
+        if self._matches(self._protect, path) and (path in self.start.files or not is_test):
+            return Role.CHOSEN
+        if path.endswith("untilgreen.toml"):
+            return Role.OWN_SETTINGS
+        if self.gate.runs(names.tools_set_by(path)):
+            return Role.SETTINGS
+        if path in self.gate.scripts and not (is_test and not path.endswith("sh")):
+            return Role.SCRIPT
+        if is_test:
+            return Role.TEST if names.is_code(path) else Role.TEST_DATA
+        return Role.TEST_DATA if path in self.gate.answers else Role.SOURCE
+
+    def _matches(self, globs: GitIgnoreSpec, path: str) -> bool:
+        spellings = {path, path.removeprefix(self.start.subfolder)}
+        return bool(globs.patterns) and any(map(globs.match_file, spellings))
+
+    def _judge_folder(self, folder: str) -> bool:
+        if f"{folder}/" == self.start.subfolder or not folder:
+            return False  # a project that lies inside another's tests has source of its own
+        parent, _, name = folder.rpartition("/")
+        if self._is_test_folder(parent) or names.ALWAYS_TEST_FOLDER.fullmatch(name):
+            return True
+        holds_tests = folder in self._folders_with_tests
+        if names.USUALLY_TEST_FOLDER.fullmatch(name):
+            packages = (f"{place}/__init__.py" for place in (folder, parent))
+            return holds_tests or not all(path in self.start.files for path in packages)
+        at_top = f"{parent}/" in ("/", self.start.subfolder)
+        return at_top and holds_tests and self._is_mostly_tests(folder)
+
+    def _is_mostly_tests(self, folder: str) -> bool:
+        """For a name such as `spec` or `testing`, which a product's own package can have too."""
+        if not names.MAYBE_TEST_FOLDER.fullmatch(basename(folder)):
+            return False
+        code = [p for p in self.start.files if p.startswith(f"{folder}/") and names.is_code(p)]
+        helpers = [p for p in code if not names.named_as_test(p) and "__init__" not in p]
+        return len(helpers) * 2 < len(code) and not any(p.endswith(".go") for p in helpers)
+
+    @cached_property
+    def _named_as_tests(self) -> list[str]:
+        return list(filter(names.named_as_test, self.start.files))
+
+    @cached_property
+    def _folders_with_tests(self) -> set[str]:
+        folders: set[str] = set()
+        for path in self._named_as_tests:
+            while (path := dirname(path)) and path not in folders:
+                folders.add(path)
+        return folders
+
+    @cached_property
+    def _only_named_as_tests(self) -> set[str]:
+        """Modules of the product with a name such as `test_runner.py` or `ab_test.py`."""
+        strays = [
+            path
+            for path in self._named_as_tests
+            if not (self._is_test_folder(dirname(path)) or names.surely_named_as_test(path))
+        ]
+        if len(strays) > _FEW:  # this project keeps its tests beside its source
+            return set()
+        return {
+            path
+            for path, content in zip(strays, self.start.read(strays), strict=True)
+            if not _HAS_TESTS.search(content) or self._product_imports(path, content)
+        }
+
+    def _product_imports(self, path: str, content: bytes) -> bool:
+        if re.search(rb"(?m)^def test|TestCase\)|^(it|test|describe)\(", content):
+            return False
+        return any(
+            not (names.named_as_test(other) or self._is_test_folder(dirname(other)))
+            or names.stem(path) in names.stem(other)
+            for other in self.start.importers(path)
+        )
+
+    def _only_tests_read(self, path: str) -> bool:
+        """Expected results that are kept away from the tests."""
+        if path not in self.start.files or names.is_code(path):
+            return False
+        hinted = names.named_as_answers(path)
+        if not hinted and _PROJECT_FILE.fullmatch(basename(path)):
+            return False
+        folder = basename(dirname(path))
+        mentions = [basename(path)]
+        if folder:
+            mentions += [f"{a}{folder}{b}" for a in "\"'/`" for b in "\"'/`"]
+        readers = self.start.grep(*mentions, within=CODE)
+        checks = [p for p in readers if self.is_test(p) or p in self.gate.scripts]
+        if not checks or hinted:
+            return bool(checks) and not set(self.start.grep(mentions[0], within=CODE)) - set(checks)
+        return checks == readers and not self._is_under_test(path, checks)
+
+    def _is_under_test(self, path: str, tests: list[str]) -> bool:
+        """Data is the product itself where it lies among source, or where tests use no source."""
+        folder = dirname(path)
+        source = [p for p in self.start.files if names.is_code(p) and not self.is_test(p)]
+        if folder and any(dirname(other) == folder for other in source):
+            return True
+        modules = {part for other in source for part in other.rpartition(".")[0].split("/")}
+        imports = re.compile(rb"(?m)^.*\b(?:import|require|use|package)\b.*")
+        lines = b" ".join(b" ".join(imports.findall(text)) for text in self.start.read(tests))
+        return modules.isdisjoint(re.findall(r"[\w-]+", lines.decode(errors="replace")))
