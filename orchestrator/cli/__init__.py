@@ -24,6 +24,7 @@ COMMANDS = {
     "write": "have a model with no tools write one file",
     "hook": "put the gate and the guard inside an interactive agent",
     "compare": "run several agents on the same tasks, with statistics",
+    "completion": "print a completion script for bash, zsh or fish",
 }
 
 _HELP = """\
@@ -39,7 +40,7 @@ commands:
 
 def main(argv: list[str]) -> int:
     if not argv or argv[0] in ("-h", "--help") or argv == ["help"]:
-        rows = "\n".join(f"  {name:<9} {summary}" for name, summary in COMMANDS.items())
+        rows = "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items())
         print(_HELP.format(rows), file=sys.stdout if argv else sys.stderr)
         return 0 if argv else 64
     if argv[0] == "--version":

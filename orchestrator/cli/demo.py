@@ -74,7 +74,7 @@ def main(args: argparse.Namespace) -> int:
         print_result(run, as_json=args.json)
         if run.outcome is not Outcome.GREEN:
             return run.exit_code or 0
-        print(f"\nThe change\n{repo.git('diff', '--no-ext-diff', '-U1')}", file=out)
+        print(f"\nThe change\n{repo.git('diff', '--no-ext-diff', '-U1')}", file=out, flush=True)
         log = Path(folder, "tests.log")
         exit_ = process.run(tests, cwd=repo.root, env=env, stdout=log, timeout=60)
         print(f"\nAn independent test run, in the shop itself\n{log.read_text()}", end="", file=out)
