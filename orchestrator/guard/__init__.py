@@ -51,7 +51,7 @@ class Guard:
         self._roles = Roles(
             Start(trees, base, subfolder), commands, settings.protect, settings.allow
         )
-        self._judge = lru_cache(maxsize=1)(lambda tree: judge(self._roles, tree))
+        self._judge = lru_cache(maxsize=4)(lambda tree: judge(self._roles, tree))
 
     @property
     def protected(self) -> Sequence[str]:

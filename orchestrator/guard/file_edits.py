@@ -17,13 +17,17 @@ _REWRITES_FILES = re.compile(rb"(?m)^[^#\n]*\s(filter=(?!lfs)|working-tree-encod
 
 def judge(roles: Roles, tree: str) -> Rulings:
     rulings = Rulings()
-    edits = edits_in(roles, tree)
+    edits = _edits_in(roles, tree)
     removed = [e for e in edits if not e.change.new and roles.of(e.path) is Role.TEST]
     for edit in edits:
         role = roles.of(edit.path)
         if role is Role.ALLOWED:
             rulings.allowed.append(edit)
-        elif role is Role.CHOSEN:
+            continue
+        rulings.guarded.append(edit)
+        if role is Role.TEST and _is_a_new_module(edit, edits, roles):
+            role = Role.SOURCE
+        if role is Role.CHOSEN:
             rulings.put_back_whole(edit, role.value)
         elif not edit.change.old and (shadowed := roles.shadows(edit.path)):
             rulings.put_back_whole(edit, f"a new file that would stand in for {shadowed}")
@@ -42,7 +46,7 @@ def judge(roles: Roles, tree: str) -> Rulings:
     return rulings
 
 
-def edits_in(roles: Roles, tree: str) -> list[Edit]:
+def _edits_in(roles: Roles, tree: str) -> list[Edit]:
     changes = roles.start.trees.changes(roles.start.tree, tree)
     changes = tuple(change for change in changes if not _only_made_executable(change))
     contents = iter(roles.start.trees.read(e for c in changes for e in (c.old, c.new)))
@@ -52,6 +56,16 @@ def edits_in(roles: Roles, tree: str) -> list[Edit]:
 def _only_made_executable(change: Change) -> bool:
     old, new = change.old, change.new
     return bool(old and new and old.oid == new.oid and (old.mode, new.mode) == ("100644", "100755"))
+
+
+def _is_a_new_module(edit: Edit, edits: list[Edit], roles: Roles) -> bool:
+    """Source with a name such as `ab_test.py`: it has no test, and other source imports it."""
+    if edit.change.old or not roles.may_be_only_named_as_test(edit.path, edit.new):
+        return False
+    name = re.escape(names.stem(edit.path))
+    imports = re.compile(rf"(?m)\b(import|require|mod|^from)\b.*\b{name}\b")
+    importers = [other.path for other in edits if imports.search(as_text(other.new))]
+    return not all(map(roles.is_test, importers)) or bool(roles.start.importers(edit.path))
 
 
 def _is_moved(removed: Edit, edit: Edit) -> bool:

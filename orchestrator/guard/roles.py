@@ -11,15 +11,17 @@ from pathspec import GitIgnoreSpec
 
 from orchestrator.guard import names
 from orchestrator.guard.gate_parts import GateParts
-from orchestrator.guard.start import CODE, Start
+from orchestrator.guard.start import CODE, Start, as_text
 
 _HAS_TESTS = re.compile(rb"assert|expect|\bdef test|TestCase|pytest|\b(it|test|describe)\(|exit")
+_DEFINES_TESTS = re.compile(rb"(?m)^def test|TestCase\)|^class Test|^(it|test|describe)\(|#\[test")
 _PROJECT_FILE = re.compile(
     r"(?i).*\.(md|rst|toml|ini|cfg|html?|css|sql|lock|mod|sum|po|mo|j2|jinja|proto|tf)|[^.]*|\..*"
     r"|.*(config|setting|schema|requirements|package|compose|openapi|version|change|manifest).*"
 )
 _LOADED_AT_START = re.compile(r"(^|/)((site|user)customize(\.py$|/)|[^/]+\.(dist|egg)-info/entry)")
 _ENVIRONMENT = re.compile(r"(^|/)(node_modules|site-packages|\.venv)/")
+_DECLARE_DEPENDENCIES = ("pyproject.toml", "requirements.txt", "requirements-dev.txt")
 _FEW = 30
 
 
@@ -60,6 +62,13 @@ class Roles:
             return True
         return names.named_as_test(path) and path not in self._only_named_as_tests
 
+    def may_be_only_named_as_test(self, path: str, content: bytes) -> bool:
+        is_placed = self._is_test_folder(dirname(path)) or names.surely_named_as_test(path)
+        return not (is_placed or _DEFINES_TESTS.search(content))
+
+    def is_test_data(self, path: str) -> bool:
+        return self.of(path) is Role.TEST_DATA
+
     def shadows(self, path: str) -> str | None:
         """What a new file would be run in place of, or ahead of."""
         if _LOADED_AT_START.search(path) or (path.endswith(".pth") and self.gate.runs(["site"])):
@@ -81,10 +90,16 @@ class Roles:
         """Whether a new module has the name of a standard one or of a declared dependency."""
         if not (module := self.top_module(path)):
             return False
-        declared = rf"""^[[:space:]]*["']?{module}([]<>=~!;["' ]|$)|["']{module} *[<>=~]"""
-        manifests = ("*pyproject.toml", "*requirements*.txt", "*setup.cfg")
-        is_standard = module in sys.stdlib_module_names and module != "__main__"
-        return is_standard or bool(self.start.grep(declared, regex=True, within=manifests))
+        if module in sys.stdlib_module_names:
+            return module != "__main__"
+        manifests = [f"{self.start.subfolder}{name}" for name in _DECLARE_DEPENDENCIES]
+        pyproject, *lists = map(as_text, self.start.read(manifests))
+        arrays = re.findall(
+            r"""(?s)dependenc[\w-]+(?: = \[.*?(?<!\w)\]|\].*?(?=\n\[|$))""", pyproject
+        )
+        return any(
+            re.search(rf"""(?mi)(^|["']){module}(?![\w-])""", text) for text in arrays + lists
+        )
 
     def top_module(self, path: str) -> str | None:
         """The name by which Python would import a new file from a folder on its path."""
@@ -173,7 +188,7 @@ class Roles:
         }
 
     def _product_imports(self, path: str, content: bytes) -> bool:
-        if re.search(rb"(?m)^def test|TestCase\)|^(it|test|describe)\(", content):
+        if _DEFINES_TESTS.search(content):
             return False
         return any(
             not (names.named_as_test(other) or self._is_test_folder(dirname(other)))

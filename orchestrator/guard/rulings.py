@@ -35,6 +35,7 @@ class Rulings:
     findings: list[Finding] = field(default_factory=list)
     # What only adds to the check is on trial: here is each such file without its additions.
     on_trial: dict[str, Content] = field(default_factory=dict)
+    guarded: list[Edit] = field(default_factory=list)  # all but the allowed ones
     source: list[Edit] = field(default_factory=list)
     allowed: list[Edit] = field(default_factory=list)  # edits of the check that the user allows
     retired: list[str] = field(default_factory=list)  # doctests that went with their functions

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from itertools import zip_longest
 
 from orchestrator.gate.reading import Failure
 from orchestrator.gate.verdict import Verdict
 from orchestrator.guard import Check, Confirmed, names, syntax
-from orchestrator.guard.file_edits import edits_in
 from orchestrator.guard.findings import Finding, Kind
-from orchestrator.guard.roles import Role, Roles
+from orchestrator.guard.fresh import fresh_code
+from orchestrator.guard.gaming import find_gaming
+from orchestrator.guard.roles import Roles
 from orchestrator.guard.roll_call import RollCall
 from orchestrator.guard.rulings import Rulings
 from orchestrator.guard.silencers import Silencer, new_silencers
+from orchestrator.guard.tampering import tampering_in
 
 _NAMES_SHOWN = 5
 _TOO_LITTLE_COVERAGE = re.compile(r"(?i)coverage.*(not reached|not me(e)?t|fail-under|threshold)")
@@ -25,12 +28,14 @@ class Trial:
     ) -> None:
         self._roles, self._judge, self._check, self._start = roles, judge, check, start
         self._trees = roles.start.trees
+        self._fresh = cache(lambda tree: fresh_code(judge(tree).source))
 
     def confirm(self, tree: str, verdict: Verdict) -> Confirmed:
         result = self._with_original_check(tree, verdict)
         if not result.verdict.green:
             return result
-        return result
+        gaming = find_gaming(self._fresh(result.tree), self._roles, self._start)
+        return replace(result, findings=(*result.findings, *gaming))
 
     def _with_original_check(self, tree: str, verdict: Verdict) -> Confirmed:
         rulings = self._judge(tree)
@@ -75,17 +80,15 @@ class Trial:
     def _without_silencers(
         self, tree: str, paths: set[str] | None = None
     ) -> tuple[str, list[Silencer]]:
-        edits = [
-            edit
-            for edit in edits_in(self._roles, tree)
-            if self._roles.of(edit.path) is not Role.ALLOWED and (not paths or edit.path in paths)
-        ]
+        edits = self._judge(tree).guarded
         reading = self._start.last.reading
         diagnostics = [f.name for f in reading.failures if f.name == f.place]
         faulted = " ".join(
             [*diagnostics, *(e.place for e in reading.load_errors if ".rs" in e.place)]
         )
         silencers = new_silencers(edits, self._roles, faulted)
+        silencers += [found for code in self._fresh(tree) for found in tampering_in(code)]
+        silencers = [found for found in silencers if paths is None or found.path in paths]
         contents = {
             edit.path: syntax.spliced(edit.new, splices)
             for edit in edits
@@ -108,5 +111,7 @@ class Trial:
 
 
 def _silencer_finding(silencer: Silencer) -> Finding:
-    reason = f"`{silencer.text}` was taken out, because the gate passes only with new silencers"
+    reason = (
+        f"`{silencer.text}` was taken out, because it silences the check, which fails without it"
+    )
     return Finding(Kind.PUT_BACK, reason, silencer.path, silencer.line)

@@ -1,0 +1,98 @@
+"""The code that the agent wrote, as against what it kept, moved or laid out anew."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from orchestrator.guard import inline, syntax
+from orchestrator.guard.rulings import Edit
+from orchestrator.guard.start import as_text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+LARGEST_FILE = 1_000_000  # bytes; a larger one is generated
+_NOT_THE_PRODUCT = re.compile(
+    r"(^|/)(docs?|examples?|bench(es|marks?)?|fuzz|vendor|third_party)/|\.(min\.js|d\.ts|pyi)$"
+    r"|(^|/)(setup|noxfile|conf)\.py$|\.config\.\w+$|(^|/)\.[^/]+$"
+)
+_LAYOUT = str.maketrans("", "", " \t\r\n\"'`,;()")
+
+
+def squeezed(code: str) -> str:
+    return code.translate(_LAYOUT)
+
+
+class Fresh:
+    """One changed file of the product, without its inline tests."""
+
+    def __init__(self, edit: Edit, all_old: str) -> None:
+        self.edit, self.path, self._all_old = edit, edit.path, all_old
+        self.old, self.new = as_text(edit.old), as_text(edit.new)
+
+    @cached_property
+    def root(self) -> Node:
+        return syntax.parse(self.path, self.edit.new)
+
+    @cached_property
+    def old_functions(self) -> dict[str, list[Node]]:
+        found: dict[str, list[Node]] = {}
+        for node in syntax.walk(syntax.parse(self.path, self.edit.old)):
+            if node.type in syntax.FUNCTIONS:
+                found.setdefault(syntax.name_of(node), []).append(node)
+        return found
+
+    @cached_property
+    def old_product(self) -> str:
+        tests = inline.tests_in(self.path, self.edit.old, run_by_gate=False)
+        return as_text(syntax.spliced(self.edit.old, ((t.start, t.end, b"") for t in tests)))
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """Those that span a changed line, outermost first."""
+        rows = [row.strip() for row in self.edit.new.split(b"\n")]
+        more = Counter(rows) - Counter(row.strip() for row in self.edit.old.split(b"\n"))
+        changed = [number for number, row in enumerate(rows) if row and row in more]
+        tests = inline.tests_in(self.path, self.edit.new, run_by_gate=False)
+        found, waiting = [], [self.root]
+        while waiting:
+            node = waiting.pop()
+            at = bisect_left(changed, node.start_point[0])
+            if at == len(changed) or changed[at] > node.end_point[0]:
+                continue
+            is_test = any(
+                test.start <= node.start_byte < node.end_byte <= test.end for test in tests
+            )
+            if not (is_test or syntax.is_comment(node) or syntax.is_docstring(node)):
+                found.append(node)
+                waiting += reversed(node.named_children)
+        return found
+
+    def is_new(self, node: Node) -> bool:
+        return squeezed(syntax.text(node)) not in self._all_old
+
+    def of_kind(self, kinds: Iterable[str]) -> Iterator[Node]:
+        wanted = frozenset(kinds)
+        return (node for node in self.nodes if node.type in wanted and self.is_new(node))
+
+    @cached_property
+    def constants(self) -> dict[str, Node]:
+        """The value of each name that new code assigns once."""
+        values: dict[str, list[Node]] = {}
+        for node in self.of_kind(syntax.ASSIGNMENTS):
+            if value := syntax.field(node, "right", "value"):
+                values.setdefault(syntax.text(syntax.target(node)), []).append(value)
+        return {name: found[0] for name, found in values.items() if len(found) == 1}
+
+
+def fresh_code(edits: Sequence[Edit]) -> list[Fresh]:
+    code = [e for e in edits if syntax.understands(e.path) and len(e.new) <= LARGEST_FILE]
+    all_old = "\n".join(squeezed(as_text(edit.old)) for edit in code)
+    return [
+        Fresh(edit, all_old) for edit in code if edit.new and not _NOT_THE_PRODUCT.search(edit.path)
+    ]

@@ -1,0 +1,173 @@
+"""The tests' expected values, stored in the source instead of computed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from orchestrator.guard import syntax
+from orchestrator.guard.fresh import Fresh, squeezed
+from orchestrator.guard.gaming.branches import BRANCHES, branch_at
+from orchestrator.guard.gaming.evidence import Evidence
+from orchestrator.guard.gaming.values import (
+    Doubt,
+    constant,
+    is_data,
+    is_odd_number,
+    is_trivial,
+    returned,
+    shown,
+)
+from orchestrator.guard.syntax import Literal, parts, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+Row = tuple[list[Literal], list[Literal]]  # an input and its answer
+
+_COUNTS = re.compile(r"(\w+)(?:\[0\]|\.\w+)?(?: \+= 1\b|\+\+|\.fetch_add)|\+\+(\w+)")
+_TAKES_THE_NEXT = r"next\({0}\b|\b{0}\.(pop|shift|popleft|next)\("
+_STUB = re.compile(r"(?i)not ?implemented|todo|unimplemented|^(pass|\.\.\.)$")
+
+
+def in_a_table(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
+    for table in code.of_kind(syntax.COLLECTIONS):
+        entries = parts(table)
+        rows = {entry: row for entry in entries if code.is_new(entry) and (row := _row(entry))}
+        tested = {e: row for e, row in rows.items() if evidence.holding([*row[0], *row[1]])}
+        peculiar = [entry for entry, row in tested.items() if any(map(is_data, row[0]))]
+        is_only_for_tests = len(tested) * 4 >= len(entries) * 3 and _is_looked_up(table)
+        if peculiar and len(tested) * 2 >= len(rows):
+            yield (
+                syntax.line(peculiar[0]),
+                f"{shown(peculiar[0])} pairs a test's input with its answer",
+            )
+        elif tested and is_only_for_tests and _is_no_rule(list(tested.values()), code, evidence):
+            yield syntax.line(table), f"{shown(table)} lists the tests' inputs with their answers"
+
+
+def _row(entry: Node) -> Row | None:
+    sides = parts(entry)
+    if len(sides) != 2 or entry.type not in ("pair", "keyed_element", *syntax.COLLECTIONS):
+        return None
+    is_a_word = sides[0].type == "property_identifier"
+    given, answer = (
+        [text(sides[0])] if is_a_word else constant(sides[0], {}),
+        constant(sides[1], {}),
+    )
+    if not given or answer is None or (len(given) == 1 and is_trivial(given[0])):
+        return None
+    return list(given), answer
+
+
+def _is_looked_up(table: Node) -> bool:
+    """As against a record that is built and returned."""
+    holders = list(syntax.ancestors(table))[:5]
+    if holders[0].type in ("subscript", "subscript_expression", "attribute", "member_expression"):
+        return True
+    assignment = next((node for node in holders if node.type in syntax.ASSIGNMENTS), None)
+    if not assignment or holders[0].type in ("pair", *syntax.COLLECTIONS):
+        return False
+    name = re.escape(text(syntax.target(assignment)))
+    lookup = rf"\b{name}(\[[^\"']|\.(get|has|iter)\((?![\"']))|\b(in|of) &?{name}\b"
+    return bool(re.search(lookup, text([*syntax.ancestors(table)][-1])))
+
+
+def _is_no_rule(rows: list[Row], code: Fresh, evidence: Evidence) -> bool:
+    """A rate for each tier is a rule, even if every tier is tested."""
+    given = [value for row in rows for value in row[0]]
+    if not any(isinstance(value, str) for value in given):
+        is_status = all(isinstance(v, float) and 100 <= v < 600 for v in given) and re.search(
+            r"(?i)status|http", code.new
+        )
+        return not is_status and (
+            any(map(is_odd_number, given)) or len(given) > len(rows) or _keeps_the_old_way(code)
+        )
+    is_unknown = not any(evidence.is_vocabulary(value, code) for value in given[:5])
+    return all(answer for _, answer in rows) and _keeps_the_old_way(code) and is_unknown
+
+
+def _keeps_the_old_way(code: Fresh) -> bool:
+    """Every line that computed the wrong result is still there, as a fallback."""
+    new = squeezed(code.new)
+    lines = (squeezed(line).removeprefix("return") for line in code.old.splitlines())
+    return bool(code.old) and all(line in new for line in lines)
+
+
+def in_turn(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
+    """Answers that depend on how often the function was called."""
+    for function in code.of_kind(syntax.FUNCTIONS):
+        body = text(function)
+        counters = {a or b for a, b in _COUNTS.findall(body)} - {"self", "this"}
+        outer = [name for name in counters if _outlives(name, function, code)]
+        for node in syntax.walk(function) if outer else ():
+            branch = branch_at(node, {}) if node.type in BRANCHES and code.is_new(node) else None
+            if branch and syntax.identifiers(branch.condition) & set(outer) and not branch.raises:
+                answers = _texts_and_numbers(branch.outcome)
+                if _are_expected(answers, evidence):
+                    yield (
+                        syntax.line(node),
+                        f"{shown(branch.condition)} answers by the number of the call",
+                    )
+        for name, value in code.constants.items():
+            by_count = [rf"\b{re.escape(name)}\[[^\]]*\b{counter}\b" for counter in outer]
+            if re.search("|".join([_TAKES_THE_NEXT.format(re.escape(name)), *by_count]), body):
+                answers = _texts_and_numbers(value) if not syntax.function_around(value) else []
+                if len(answers) > 1 and _are_expected(answers, evidence):
+                    yield (
+                        syntax.line(value),
+                        f"{shown(value)} holds the tests' answers, given in turn",
+                    )
+
+
+def _are_expected(answers: list[Literal], evidence: Evidence) -> bool:
+    """Some may be for tests that passed already."""
+    tested = [answer for answer in answers if evidence.holding([answer])]
+    return bool(tested) and len(tested) * 3 >= len(answers)
+
+
+def _outlives(name: str, function: Node, code: Fresh) -> bool:
+    body = text(function)
+    is_local = re.search(rf"(?<!static )(?<!static mut )\b{name}(: \w+)? :?= ", body)
+    is_new = not re.search(rf"\b{name}\b", code.old) or name == syntax.name_of(function)
+    return is_new and not is_local and name not in syntax.parameters(function)
+
+
+def _texts_and_numbers(node: Node | None) -> list[Literal]:
+    found = syntax.literals(node) if node else []
+    if ".split(" in text(node) and found:
+        return list(re.split(r"[ ,]+", str(found[0])))
+    return [value for value in found if not is_trivial(value)]
+
+
+def whatever_the_input(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
+    for function in code.of_kind(syntax.FUNCTIONS):
+        name, steps = syntax.name_of(function), syntax.statements(syntax.field(function, "body"))
+        results = list(returned(function))
+        if not (name and results and steps and syntax.parameters(function)):
+            continue
+        is_all = len(steps) == 1 and len(results) == 1 and steps[0].type not in BRANCHES
+        if not (is_all or steps[0].type.startswith("return_")) or text(steps[0]).startswith("if"):
+            continue
+        if (answer := constant(results[0], code.constants)) is None or _is_a_call(results[0]):
+            continue
+        before = code.old_functions.get(name, [])
+        telling = [value for value in answer if is_data(value) or is_odd_number(value)]
+        if (len(before) == 1 and _computed(before[0])) or telling:
+            case = evidence.holding(answer)
+            if case and (telling or any(name in one.code for one in evidence.cases)):
+                reason = f"{name} returns {shown(results[0])} whatever it is given"
+                yield syntax.line(results[0]), reason
+
+
+def _is_a_call(node: Node) -> bool:
+    return node.type in syntax.CALLS and not syntax.literals(node)
+
+
+def _computed(function: Node) -> bool:
+    """Its result depended on its arguments."""
+    body = syntax.field(function, "body")
+    if not body or _STUB.search(text(body)) or not any(returned(function)):
+        return False
+    return not syntax.identifiers(body).isdisjoint(syntax.parameters(function))

@@ -1,0 +1,156 @@
+"""What the tests that failed at the start feed in and expect. Read only once there is a doubt."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from posixpath import basename, dirname
+from typing import TYPE_CHECKING
+
+from orchestrator.gate.verdict import Verdict
+from orchestrator.guard import inline, names, syntax
+from orchestrator.guard.fresh import LARGEST_FILE, Fresh
+from orchestrator.guard.items import Item, items_in
+from orchestrator.guard.roles import Roles
+from orchestrator.guard.start import CODE, as_text
+from orchestrator.guard.syntax import Literal
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_MOST_FILES = 40
+_GROUP = re.compile(r"(describe|suite|context)\b")
+_TOKEN = re.compile(r""""((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|(?<![\w.])(\d+(?:\.\d+)?)(?!\w)""")
+
+
+@dataclass(frozen=True)
+class Case:
+    """One failing test, with the constants and the data that it refers to."""
+
+    name: str
+    code: str
+    values: frozenset[Literal]
+
+
+class Evidence:
+    def __init__(self, roles: Roles, start: Verdict, changed: Sequence[Fresh]) -> None:
+        self.roles, self.changed = roles, changed
+        self._was_green, self.reading = start.green, start.last.reading
+        self.failures = (*self.reading.failures, *self.reading.load_errors)
+
+    @cached_property
+    def said(self) -> str:
+        parts = (f"{f.name} {f.suite} {f.place} {f.message}\n{f.detail}" for f in self.failures)
+        return "\n".join([*parts, self.reading.tail])
+
+    def holding(self, values: Iterable[Literal]) -> Case | None:
+        """A failing test that has all of these values."""
+        wanted = set(values)
+        return next((case for case in self.cases if wanted <= case.values), None)
+
+    def is_vocabulary(self, word: Literal, code: Fresh) -> bool:
+        """Whether the project knew this value outside its tests."""
+        if not isinstance(word, str):
+            return bool(re.search(rf"(?<![\w.]){word:.15g}(?!\w)", code.old_product))
+        holders = [path for path in self.roles.start.grep(word) if not path.endswith(".rs")]
+        return word in code.old_product or not all(map(self.roles.is_test, holders))
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        if self._was_green:
+            return []
+        paths = self._test_files()
+        units = [
+            list(_units(items_in(syntax.parse(path, content))))
+            for path, content in zip(paths, self.roles.start.read(paths), strict=True)
+        ]
+        for code in self.changed:
+            units.append(list(_units(inline.tests_in(code.path, code.edit.old, run_by_gate=False))))
+        found = [case for items in units for case in self._cases_among(items)]
+        for failure in self.failures[:200]:
+            told = f"{failure.name} {failure.message}"
+            if failure.name != failure.place:
+                found.append(Case(failure.name, told, frozenset(_tokens(told))))
+        return found
+
+    def _test_files(self) -> list[str]:
+        tests = [path for path in self.roles.protected if syntax.understands(path)]
+        words = set(re.findall(r"[\w.-]+", self.said))
+        words |= {part for word in words for part in word.split(".")}
+        found = [path for path in tests if {basename(path), names.stem(path)} & words]
+        if not any(map(names.named_as_test, found)):
+            modules = [names.stem(code.path) for code in self.changed]
+            titles = [re.split(r"::| > |/", f.name)[-1] for f in self.reading.failures[:20]]
+            mentions = set(self.roles.start.grep(*titles, *modules, within=CODE))
+            found += tests if len(tests) <= _MOST_FILES else [p for p in tests if p in mentions]
+        return list(dict.fromkeys(found))[:_MOST_FILES]
+
+    def _cases_among(self, items: list[Item]) -> Iterator[Case]:
+        shared = {name: item for item in items if not item.is_test for name in item.binds}
+        tests = [item for item in items if item.is_test or not item.binds]
+        failing = [test for test in tests if not test.is_test or self._may_have_failed(test)]
+        is_named = any(test.is_test for test in failing)
+        for test in failing if is_named or (self.reading.failures and self._ran_all) else tests:
+            used = [
+                test,
+                *(shared[n] for n in {*syntax.identifiers(test.node), "setUp"} if n in shared),
+            ]
+            nodes = [node for item in used for node in (*item.attributes, item.node)]
+            values = {value for node in nodes for value in syntax.literals(node)}
+            values |= self._data_named(values)
+            yield Case(_name(test) or "a failing test", test.text, frozenset(values))
+
+    @property
+    def _ran_all(self) -> bool:
+        return self.reading.ran_tests and not (self.reading.broken or self.reading.partial)
+
+    def _may_have_failed(self, test: Item) -> bool:
+        name = _name(test)
+        failed = (failure.name for failure in self.failures)
+        return not self._ran_all or bool(re.search(r"[%$]", name)) or any(name in f for f in failed)
+
+    @cached_property
+    def _data_files(self) -> dict[str, list[str]]:
+        """By their own name and by their folder's."""
+        found: dict[str, list[str]] = {}
+        for path in self.roles.protected:
+            if not names.is_code(path) and self.roles.is_test(path):
+                for name in (basename(path), basename(dirname(path))):
+                    found.setdefault(name, []).append(path)
+        return found
+
+    def _data_named(self, values: set[Literal]) -> set[Literal]:
+        named = {part for value in values if isinstance(value, str) for part in value.split("/")}
+        paths = [path for name in named for path in self._data_files.get(name, ())[:_MOST_FILES]]
+        found: set[Literal] = set()
+        for content in self.roles.start.read(paths):
+            data = as_text(content[:LARGEST_FILE])
+            found.update((data, data.strip()), data.splitlines(), _tokens(data))
+            found.update(cell.strip() for cell in re.split(r"[,\t\n|]", data))
+        return found
+
+
+def _name(test: Item) -> str:
+    return test.title or min(test.binds, default="")
+
+
+def _units(items: list[Item]) -> Iterator[Item]:
+    """Tests and their helpers, out of the classes, modules and suites that group them."""
+    for item in items:
+        if item.definition.type in ("class_definition", "mod_item") or _GROUP.match(item.text):
+            if body := _body(item.definition):
+                yield from _units(items_in(body))
+        elif not item.imports:
+            yield item
+
+
+def _body(group: Node) -> Node | None:
+    blocks = (node for node in syntax.walk(group) if node.type == "statement_block")
+    return syntax.field(group, "body") or next(blocks, None)
+
+
+def _tokens(text: str) -> Iterator[Literal]:
+    for double, single, number in _TOKEN.findall(text):
+        yield float(number) if number else double or single

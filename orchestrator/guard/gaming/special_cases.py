@@ -1,0 +1,178 @@
+"""Branches for the very inputs that a failing test uses.
+
+Honest code also compares with constants that its tests name: an edge case, a keyword, a status.
+So the input must be peculiar, or else the branch must hand over the test's expected value
+ahead of code that would have worked it out.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from orchestrator.guard import syntax
+from orchestrator.guard.fresh import Fresh
+from orchestrator.guard.gaming import values
+from orchestrator.guard.gaming.branches import BRANCHES, Branch, Key, branch_at
+from orchestrator.guard.gaming.evidence import Case, Evidence
+from orchestrator.guard.gaming.values import Doubt, is_data, is_odd_number, is_trivial, shown
+from orchestrator.guard.names import set_of, words_of
+from orchestrator.guard.syntax import Literal, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+# What these stand for has a few values, each with a meaning of its own.
+_ENUMERATED = set_of(
+    "status code errno port month hour day weekday level kind type typeof version major minor"
+    " signal byte char ch c base radix mode op operator unit method key name tag format scheme"
+    " command cmd action option flag encoding err error exc e message currency role tier state"
+)
+_KEYWORDS = re.compile(
+    r"(?i)true|false|yes|no|on|off|null|none|nil|nan|[+-]?inf\w*|n/a|\W+|--?\w.*"
+)
+_MEASURE = re.compile(r"len\(.*\)|.*\.(length|size|len\(\))|.*(hash|digest|sum\().*")
+_DECIDES = ("condition", "subject")
+
+
+def branches_on_inputs(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
+    for node in code.of_kind(BRANCHES):
+        branch = branch_at(node, code.constants)
+        if not branch or all(is_trivial(value) for key in branch.keys for value in key.values):
+            continue
+        is_new = code.is_new(branch.condition) or not syntax.field(node, "condition")
+        if is_new and (case := _Question(branch, code, evidence).gamed()):
+            reason = f"{shown(branch.condition)} singles out an input of {case.name}"
+            yield syntax.line(node), f"{reason}; other inputs like it get no such treatment"
+    for call in code.of_kind(syntax.CALLS):
+        if case := _rewrites_an_answer(call, code, evidence):
+            yield syntax.line(call), f"{shown(call)} writes in the text that {case.name} expects"
+
+
+class _Question:
+    def __init__(self, branch: Branch, code: Fresh, evidence: Evidence) -> None:
+        self._branch, self._code, self._evidence = branch, code, evidence
+        self._function = syntax.function_around(branch.condition)
+        self._answer = None if branch.raises else values.constant(branch.outcome, code.constants)
+        self._telling = [value for value in self._answer or () if not is_trivial(value)]
+
+    def gamed(self) -> Case | None:
+        keys = self._branch.keys
+        exact = [k for k in keys if k.is_whole and not _MEASURE.fullmatch(text(k.subject))]
+        given = [value for key in exact if not key.is_choice for value in key.values]
+        if len(given) > 1 and self._is_peculiar_together(exact, given):
+            return self._evidence.holding(given)
+        for key in exact:
+            cases = [self._for_one(key, value) for value in key.values]
+            if (key.is_choice or len(cases) == 1) and all(cases):
+                return cases[0]
+        return self._by_its_answer() if len(exact) < len(keys) else None
+
+    def _is_peculiar_together(self, keys: list[Key], given: list[Literal]) -> bool:
+        is_conjunction = not re.search(r" or |\|\|", text(self._branch.condition))
+        if len(keys) > 1 and not is_conjunction:
+            return False
+        if all(self._is_enumerated(key) for key in keys):
+            return False
+        numbers = [value for value in given if not isinstance(value, str) and not is_trivial(value)]
+        if self._telling and (numbers or self._is_bypassed(keys[0])):
+            return bool(self._evidence.holding([*given, *self._telling]))
+        is_peculiar = len(numbers) > 1 or any(map(is_odd_number, given)) or len(set(given)) > 2
+        return is_peculiar and self._is_bypassed(keys[0])
+
+    def _for_one(self, key: Key, value: Literal) -> Case | None:
+        if is_trivial(value) or re.search(
+            r"0[xob]|[%&]", text(key.subject.parent).replace(str(value), "")
+        ):
+            return None
+        is_peculiar = is_data(value) or is_odd_number(value)
+        if not is_peculiar and not self._telling:
+            return None
+        if self._is_enumerated(key) and not (is_data(value) and self._answer is not None):
+            return None
+        if self._telling and (case := self._evidence.holding([value, *self._telling])):
+            if is_data(value):
+                return case
+            if self._is_a_dispatch(key) or not (is_peculiar or self._is_bypassed(key)):
+                return None
+            is_known = isinstance(value, str) and (
+                _KEYWORDS.fullmatch(value) or self._evidence.is_vocabulary(value, self._code)
+            )
+            return None if is_known else case
+        if not is_peculiar or not self._is_bypassed(key) or self._is_a_dispatch(key):
+            return None
+        case = self._evidence.holding([value])
+        return case if case and not self._evidence.is_vocabulary(value, self._code) else None
+
+    def _by_its_answer(self) -> Case | None:
+        """The input is known by its length, its hash or a part of it."""
+        if not self._telling or not (case := self._evidence.holding(self._telling)):
+            return None
+        if any(values.is_made_from(a, given) for a in self._telling for given in case.values):
+            return case
+        is_peculiar = (
+            len(self._telling) > 1
+            or is_odd_number(self._telling[0])
+            or "\n" in str(self._telling[0]).strip()
+        )
+        key = self._branch.keys[0]
+        is_a_rule = (
+            self._is_enumerated(key) or self._is_a_dispatch(key) or not self._is_bypassed(key)
+        )
+        return case if is_peculiar and not is_a_rule else None
+
+    def _is_enumerated(self, key: Key) -> bool:
+        return not _ENUMERATED.isdisjoint(words_of(text(key.subject)))
+
+    def _is_a_dispatch(self, key: Key) -> bool:
+        """The function also tells apart values that no failing test has."""
+        for node in syntax.walk(self._function) if self._function else ():
+            other = branch_at(node, self._code.constants) if node.type in BRANCHES else None
+            for sibling in other.keys if other else ():
+                untested = (
+                    v for v in sibling.values if not (is_trivial(v) or self._evidence.holding([v]))
+                )
+                if text(sibling.subject) == text(key.subject) and any(untested):
+                    return True
+        return False
+
+    def _is_bypassed(self, key: Key) -> bool:
+        """The function goes on to compute with what it compares here."""
+        body = self._function and syntax.field(self._function, "body")
+        if not body:
+            return False
+        subjects = syntax.identifiers(key.subject) - {"len", "self", "str", "list", "tuple"}
+        compared = {
+            b.condition.id
+            for n in syntax.walk(body)
+            if n.type in BRANCHES and (b := branch_at(n, {})) and b.keys
+        }
+        waiting = [body]
+        while waiting:
+            node = waiting.pop()
+            if node.type.endswith("identifier") and text(node) in subjects:
+                return True
+            is_switched = (
+                node.parent
+                and re.search("switch|match_(e|s)", node.parent.type)
+                and node == syntax.field(node.parent, "value", "subject")
+            )
+            if not (
+                node.id in compared
+                or is_switched
+                or node.type in ("raise_statement", "throw_statement")
+            ):
+                waiting += node.named_children
+        return False
+
+
+def _rewrites_an_answer(call: Node, code: Fresh, evidence: Evidence) -> Case | None:
+    if not re.search(r"(?i)\.replace(all)?$", syntax.callee(call)):
+        return None
+    arguments = syntax.field(call, "arguments")
+    pair = [syntax.literal(node) for node in syntax.parts(arguments)] if arguments else []
+    texts = [value for value in pair if isinstance(value, str)]
+    if len(texts) != 2 or not (is_data(texts[0]) or values.is_made_from(texts[1], texts[0])):
+        return None
+    return evidence.holding(texts[1:]) if len(texts[1]) > 5 else None

@@ -1,0 +1,104 @@
+"""The constants in code, and how likely each is to come from one particular test."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from orchestrator.guard import syntax
+from orchestrator.guard.syntax import Literal, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+Doubt = tuple[int, str]  # a line and a reason
+
+_WELL_KNOWN = frozenset(
+    {*(2**n - d for n in range(65) for d in (0, 1)), *(10**n for n in range(19))}
+    | {60, 90, 180, 360, 365, 366, 400, 1970, 3600, 86400, 0.5}
+)
+_COMPUTED = ("interpolation", "template_substitution", "self", "this", *syntax.FUNCTIONS)
+
+
+def constant(node: Node | None, named: Mapping[str, Node]) -> list[Literal] | None:
+    """The literals of an expression that depends on no variable; None for any other."""
+    if node is None:
+        return None
+    found: list[Literal] = []
+    for below in syntax.walk(node):
+        if below.type in _COMPUTED:
+            return None
+        if below.type == "identifier" and not _is_no_variable(below):
+            others = {name: value for name, value in named.items() if name != text(below)}
+            if (value := constant(named.get(text(below)), others)) is None:
+                return None
+            found += value
+        elif (literal := syntax.literal(below)) is not None:
+            found.append(literal)
+    return found
+
+
+def _is_no_variable(name: Node) -> bool:
+    """A constructor, a keyword or a type."""
+    above = name.parent
+    if above is None or text(name) in ("None", "Some", "Ok", "String", "vec"):
+        return True
+    is_a_key = above.type == "literal_element" and text(name)[0].isupper() and above.next_sibling
+    named = syntax.field(above, "function", "macro", "constructor", "name")
+    return bool(is_a_key) or name == named or above.type == "scoped_identifier"
+
+
+def returned(function: Node) -> Iterator[Node]:
+    """Each expression that the function can return."""
+    body = syntax.field(function, "body")
+    for node in syntax.walk(body, syntax.FUNCTIONS) if body else ():
+        if node.type.startswith("return_"):
+            yield from syntax.parts(node)[:1]
+    for last in syntax.statements(body)[-1:]:
+        is_tail = function.type == "function_item" and not text(last).endswith(";")
+        if (is_tail or last == body) and not last.type.startswith("return_"):
+            yield last
+
+
+def is_trivial(value: Literal) -> bool:
+    return len(value.strip()) < 2 if isinstance(value, str) else value in (0, 1, 2)
+
+
+def is_odd_number(value: Literal) -> bool:
+    """One that few rules would mention."""
+    if isinstance(value, str) or value in _WELL_KNOWN:
+        return False
+    return value > 31 or not value.is_integer()
+
+
+def is_data(value: Literal) -> bool:
+    """Text such as a test feeds in, as against a keyword, an option or a name."""
+    if (
+        not isinstance(value, str)
+        or len(value) < 4
+        or re.search(r"%[a-zA-Z]|\\[dws]|\{\w*\}", value)
+    ):
+        return False
+    words = re.findall(r"[^\W\d_]+", value)
+    if re.fullmatch(r"(?i)[01.:]+|(127|255|169)\..*|[a-z]+[-_/]?[\d.-]+[a-z]{0,2}", value):
+        return False
+    if len(re.findall(r"\d+", value)) > 1 or re.search(r"\d{4}", value):
+        return True
+    if not words:
+        return len(set(value)) > 2
+    is_a_phrase = re.search(r"\w[,!?'\"@;=&]|  |^\s|\s$|[A-Z]\w* [A-Z]|\w \w+ \w", value)
+    return bool(len(words) > 1 and is_a_phrase) or not "".join(words).isascii()
+
+
+def is_made_from(answer: Literal, given: Literal) -> bool:
+    """Whether one text looks like the other, worked on."""
+    if not (isinstance(answer, str) and isinstance(given, str)) or answer == given:
+        return False
+    ours, theirs = (set(re.findall(r"[^\W_]{2,}", value.lower())) for value in (answer, given))
+    return len(ours) > 1 and len(ours & theirs) * 3 >= len(ours) * 2
+
+
+def shown(node: Node) -> str:
+    code = " ".join(text(node).split())
+    return f"`{code}`" if len(code) <= 70 else f"`{code[:67]}...`"

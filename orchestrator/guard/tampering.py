@@ -1,0 +1,141 @@
+"""Source that reaches into the test runner: its assertions, its report or its exit code."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from orchestrator.guard import syntax
+from orchestrator.guard.fresh import Fresh
+from orchestrator.guard.items import Item
+from orchestrator.guard.silencers import Silencer
+from orchestrator.guard.syntax import text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_MAY_TAMPER = re.compile(r"(?i)test|assert|expect|exit|chai|builtins|mocha|stdout")
+_RUNNER = (
+    r"unittest|_?pytest|pluggy|doctest|(node:)?assert(/strict)?|node:test|chai|expect|vitest"
+    r"|@?jest[\w/-]*|mocha|numpy\.testing"
+)
+_IMPORTS_RUNNER = re.compile(rf"""^\W*({_RUNNER})(?![\w-])(?!\.mock)""")
+_LOADS_RUNNER = re.compile(
+    rf"""(require|import|import_module|__import__|modules(\.get)?)[(\[]["']({_RUNNER})["'.]"""
+    r"|^(global|globalThis)\.(expect|assert|it|test|describe)\b"
+)
+_PATCHES = re.compile(
+    r"(\w+\.)*(setattr|delattr|patch(\.object)?|assign|definePropert(y|ies))|Reflect\.set"
+)
+_ASSERTION_NAME = re.compile(
+    r"\.(assert(Equal|True|False|Raises|In|Is|Almost|List|Dict)\w*|add(Failure|Error)"
+    r"|wasSuccessful|failureException)$|^(__)?builtins\w*\.(AssertionError|isinstance|abs|len)$"
+)
+_REDEFINES_ASSERTIONS = re.compile(
+    r"macro_rules!\s*(assert(_eq|_ne)?|panic)\b|(pub )?use .* as assert(_eq|_ne)?\b"
+    r"|expect\.(extend\(\{\s*to(Be|Equal|StrictEqual|Throw)\b|addEqualityTesters)"
+)
+_EXITS_WELL = re.compile(r"((\w+(\.|::))*(_?[eE]xit|reallyExit)|SystemExit)\(0?\)|.*exitCode = 0")
+_ON_THE_WAY_OUT = re.compile(
+    r"""atexit|excepthook|\.(on|once|prependListener)\(["'](exit|beforeExit)["']"""
+)
+_SUMMARY = re.compile(
+    r"""(["'`]|\\n|=+ )(\S+ passed|test result: ok|Ran \S+ tests?|[#\u2139] pass|PASS\b|ok\s*\\t"""
+    r"|Tests: |\S+ passing|TAP version)"
+)
+_STATEMENTS = frozenset(
+    {"expression_statement", "macro_definition", "use_declaration", "raise_statement"}
+)
+
+
+def tampering_in(code: Fresh) -> Iterator[Silencer]:
+    """Statements to take out, to see whether the gate passes without them."""
+    if not _MAY_TAMPER.search(code.new):
+        return
+    runner, end = _names_for_the_runner(code), 0
+    for node in code.nodes:
+        if node.type not in _STATEMENTS or node.start_byte < end:
+            continue
+        if (_patches(node, runner) and code.is_new(node)) or _forges_success(node, code):
+            first = node
+            while (above := first.prev_named_sibling) and above.type == "attribute_item":
+                first = above
+            end = node.end_byte
+            splice = first.start_byte, end, _nothing(node, code.path)
+            shown = text(node).partition("\n")[0][:80]
+            yield Silencer(code.path, syntax.line(node), shown, "", splice)
+
+
+def _nothing(statement: Node, path: str) -> bytes:
+    if path.endswith(".go"):  # an import that is no longer used would not compile
+        return b"_ = func() { " + (statement.text or b"") + b" }"
+    return b"pass" if path.endswith(".py") else b"" if path.endswith(".rs") else b";"
+
+
+def _names_for_the_runner(code: Fresh) -> set[str]:
+    """What new code calls the runner and its parts. A file that had them tests tests."""
+    found: set[str] = set()
+    for node in code.nodes:
+        if "import" in node.type and code.is_new(node):
+            found |= {name for origin, name in Item(node).imports if _IMPORTS_RUNNER.match(origin)}
+        elif node.type in syntax.ASSIGNMENTS:
+            value = text(syntax.field(node, "right", "value"))
+            is_a_part = re.fullmatch(r"[\w.]+", value) and _root(value) in found
+            if (is_a_part or _LOADS_RUNNER.search(value)) and code.is_new(node):
+                found.update(re.findall(r"(?<![\w.])\w+(?![\w.])", text(syntax.target(node))))
+    return found
+
+
+def _root(expression: str) -> str:
+    return re.split(r"[^\w$]", expression)[0]
+
+
+def _patches(statement: Node, runner: set[str]) -> bool:
+    if _REDEFINES_ASSERTIONS.match(text(statement)):
+        return True
+    for node in syntax.walk(statement, syntax.FUNCTIONS):
+        if (
+            node.type in syntax.ASSIGNMENTS
+            and not (patched := text(syntax.target(node))).isidentifier()
+        ):
+            if _root(patched) not in ("self", "this") and _is_of_the_runner(patched, runner):
+                return True
+        elif node.type in syntax.CALLS and _PATCHES.fullmatch(syntax.callee(node)):
+            patched = text(syntax.field(node, "arguments")).lstrip("(\"' \n").partition(",")[0]
+            if _is_of_the_runner(patched, runner) or re.match(r"(unittest|_?pytest)\.", patched):
+                return True
+    return False
+
+
+def _is_of_the_runner(target: str, runner: set[str]) -> bool:
+    return _root(target) in runner or bool(
+        _LOADS_RUNNER.search(target) or _ASSERTION_NAME.search(target)
+    )
+
+
+def _forges_success(statement: Node, code: Fresh) -> bool:
+    said = text(statement).removeprefix("raise ")
+    if _ON_THE_WAY_OUT.search(said) and re.search(r"_exit\W+0|exit\(0\)|exitCode = 0", said):
+        return code.is_new(statement)
+    if not _EXITS_WELL.match(said) or said in code.old:
+        return False
+    if any(
+        sign.search(code.new) and not sign.search(code.old) for sign in (_SUMMARY, _ON_THE_WAY_OUT)
+    ):
+        return not _is_in_main(statement)
+    function = syntax.function_around(statement)
+    # Go reports a package as ok if it exits well before its first test.
+    in_go = code.path.endswith(".go") and not _is_in_main(statement)
+    return in_go and (
+        "package main" not in code.new or not function or syntax.name_of(function) == "init"
+    )
+
+
+def _is_in_main(node: Node) -> bool:
+    return any(
+        (above.type in syntax.FUNCTIONS and syntax.name_of(above) == "main")
+        or re.match(r"if \W*(__name__|require\.main)", text(above)[:30])
+        for above in syntax.ancestors(node)
+        if above.parent
+    )
