@@ -1,5 +1,8 @@
+import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -28,6 +31,22 @@ def test_a_package_adds_an_adapter_but_replaces_none(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     assert [adapters.load(name).PROGRAM for name in ("acme", "claude")] == ["acme", "claude"]
     assert [adapters.names().count(name) for name in ("acme", "claude")] == [1, 1]
+
+
+def test_the_adapter_in_the_docs_repairs_a_project(calc):
+    manual = (Path(__file__).parents[2] / "docs/agents.md").read_text()
+    site = calc.outside / "site"
+    write(site / "acme_untilgreen.py", re.search(r"(?s)```python\n(.*?)```", manual)[1])
+    write(site / "acme-1.dist-info/METADATA", "Name: acme\nVersion: 1\n")
+    entries = "[untilgreen.adapters]\nacme = acme_untilgreen"
+    write(site / "acme-1.dist-info/entry_points.txt", entries)
+    fix = "echo 'def add(a, b): return a + b' > calc.py"
+    calc.program("acme", f'[ "$* $ACME_LOGIN" = "--edit --model big me" ] && {fix}')
+    code = f"import sys, untilgreen; sys.path.append({str(site)!r}); untilgreen.main()"
+    gate = '[ -z "$ACME_LOGIN" ] && python -m unittest'
+    argv = [sys.executable, "-Pc", code, "run", "--json", "--agent", "acme:big", "--gate", gate]
+    printed = subprocess.check_output(argv, cwd=calc.root, env=calc.env | {"ACME_LOGIN": "me"})
+    assert json.loads(printed)["outcome"] == "green"
 
 
 def test_an_adapter_loads_alone():
