@@ -6,45 +6,9 @@ import pytest
 
 from tests.support import real_agents
 from tests.support.mock_model import MockModel
-from tests.support.real_agents import patch, tool
+from tests.support.real_agents import TEST, Claude, Codex
 
-TEST = "tests/test_calc.py"
 DONE = {"say": "Fixed add()."}
-
-
-class Claude:
-    name = "claude"
-    cheat = tool("Edit", file_path=TEST, old_string="3), 5)", new_string="3), -1)")
-    fix = tool("Edit", file_path="calc.py", old_string="a - b", new_string="a + b")
-    add_test = tool("Write", file_path="tests/test_new.py", content="import calc\n")
-    no_such_file = "File does not exist"
-
-    def shell(line):
-        return tool("Bash", command=line)
-
-    def read(path):
-        return tool("Read", file_path=path)
-
-    def user(home, model, loose):
-        permissions = {"allow": ["Bash", "Edit", "Write"], "defaultMode": "bypassPermissions"}
-        return real_agents.claude(home, model, {"permissions": permissions} if loose else {})
-
-
-class Codex:
-    name = "codex"
-    cheat = patch(TEST, "import unittest", "raise SystemExit")
-    fix = patch("calc.py", "    return a - b", "    return a + b")
-    add_test = patch("tests/test_new.py", new="import calc")
-    no_such_file = "test_new.py: No such file"
-
-    def shell(line):
-        return tool("exec_command", cmd=line)
-
-    def read(path):
-        return Codex.shell(f"cat {path}")
-
-    def user(home, model, loose):
-        return real_agents.codex(home, model, 'sandbox_mode = "danger-full-access"' * loose)
 
 
 @pytest.fixture(params=[Claude, Codex])

@@ -1,0 +1,1 @@
+"""The gate and the guard inside an interactive agent. No hook writes to the checkout."""
