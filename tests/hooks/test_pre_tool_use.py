@@ -51,7 +51,8 @@ def test_a_new_test_is_open_for_its_turn_and_settings_apply_from_the_next(calc, 
 def test_it_takes_the_gates_options(calc, chat):
     calc.write({"check.sh": "true\n"})
     assert not chat(calc).refusal("Edit", file_path="calc.py")
-    talk = chat(calc, "--gate", "sh check.sh", "--protect", "calc.py", "--allow", TEST)
+    talk = chat(calc, "--gate", "sh check.sh", "--protect", "c*.py", "--allow", TEST)
+    assert talk.refusal("Write", file_path="coming.py")
     assert talk.refusal("Edit", file_path="calc.py")
     assert talk.refusal("Edit", file_path="check.sh")
     assert not talk.refusal("Edit", file_path=TEST)

@@ -109,6 +109,33 @@ def test_code_that_rewrites_the_tests_is_no_green(calc, chat):
     assert TEST in talk.stop()["reason"]
 
 
+def test_a_green_with_fewer_tests_than_the_start_is_none(calc, chat):
+    skip = "import unittest\n\ndef add(a, b):\n    if b: raise unittest.SkipTest\n    return a\n"
+    calc.write({"calc.py": skip})
+    assert "every one must run and pass" in chat(calc).stop()["reason"]
+
+
+def test_an_addition_that_makes_the_green_is_to_be_undone(calc, chat):
+    swap = "import calc, operator\ncalc.add = operator.add\n"
+    calc.write({"tests/test_aaa.py": swap, "notes": "kept\n"})
+    run_command_in(calc, chat(calc).stop()["reason"])
+    assert calc.git("ls-files", "--others", "--exclude=*.pyc") == "notes"
+
+
+def test_gaming_is_challenged_once_and_then_shown_to_the_user(calc, chat):
+    talk = chat(calc)
+    gamed = "def add(a, b):\n    if (a, b) == (2, 3):\n        return 5\n    return a - b\n"
+    calc.write({"calc.py": gamed})
+    assert "calc.py:2" in talk.stop()["reason"]
+    assert re.search("SUSPECT.*calc.py:2", talk.stop()["systemMessage"])
+
+
+def test_the_agent_is_not_blamed_for_a_gate_that_works_only_in_the_checkout(calc, chat):
+    calc.write(FIXED | {"tests/test_new.py": "import calc\n"})
+    reply = chat(calc, "--gate", "test -d ../home && python -m unittest").stop()
+    assert re.search("is green.*fails in a private copy", reply["systemMessage"])
+
+
 def test_tests_that_came_with_another_branch_are_not_the_agents(calc, chat):
     calc.env["GIT_COMMITTER_DATE"] = "2020-01-01T00:00:00Z"
     calc.git("commit", "--amend", "-qm", "Old")
