@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from orchestrator import process
+from orchestrator.gate.narrow.command import Command
 from orchestrator.gate.readers import read_output
 from orchestrator.gate.verdict import StageResult, Verdict
 from orchestrator.sandbox import Sandbox
@@ -73,7 +74,7 @@ class Gate:
             return [path for path, at in self._found(globs).items() if earlier.get(path) != at]
 
         reports = [self.cwd / path for path in fresh(stage.junit)]
-        reading = read_output(output, exit_.code, stage.pattern, reports)
+        reading = read_output(output, exit_.code, stage.pattern, reports, _sole_runner(stage.run))
         objection = reading.objection(exit_.code)
         if exit_.ended:
             reading = replace(reading, partial=True)
@@ -121,6 +122,12 @@ class Gate:
         argv = process.shell(f"command -v {word}", self.env)
         lookup = self.scratch / "lookup"
         return not process.run(argv, cwd=self.cwd, env=self.env, stdout=lookup, timeout=10).code
+
+
+def _sole_runner(line: str) -> str:
+    """These two let prints stand outside their own report, where they look like another tool's."""
+    command = Command.parse(line, Path(), r"python[\d.]* -m (pytest|unittest)")
+    return command.program[-1] if command else ""
 
 
 def kept_file(log: Path, produced: str) -> Path:

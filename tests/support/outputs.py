@@ -6,11 +6,15 @@ from pathlib import Path
 from orchestrator.gate.readers import read_output
 
 FOLDER = Path(__file__).parents[1] / "data/gate-output"
-CASES = {
-    case["file"]: case
-    for case in map(json.loads, (FOLDER / "expected.jsonl").read_bytes().splitlines())
-}
 COUNTS = ("failing", "passed", "skipped", "broken", "partial")
+
+
+def _cases(folder):
+    lines = (folder / "expected.jsonl").read_bytes().splitlines()
+    return {case["file"]: case for case in map(json.loads, lines)}
+
+
+CASES, VARIANTS = _cases(FOLDER), _cases(FOLDER / "variants")
 
 
 def read_case(name):

@@ -16,12 +16,23 @@ XML_CUE = "<testsuite"
 
 
 def read_output(
-    log: Path, exit_code: int, pattern: str | None = None, junit: Sequence[Path] = ()
+    log: Path,
+    exit_code: int,
+    pattern: str | None = None,
+    junit: Sequence[Path] = (),
+    runner: str = "",
 ) -> Reading:
-    """`pattern` matches one failure's line; `junit` are reports that the command wrote."""
+    """`pattern` matches one failure's line; `junit` are reports that the command wrote.
+
+    Where the command is one `runner` alone, other formats are only what its tests printed.
+    """
     output = Output(log)
     cues, tail = _survey(output)
-    tests, checks, doubtful, taken = _read_formats(output, cues, exit_code)
+    formats = [name for name, its_cues in CUES.items() if not cues.isdisjoint(its_cues)]
+    its_own = [name for name in formats if name.startswith(f"{runner}.")]
+    tests, checks, doubtful, taken = _read_formats(output, its_own, exit_code)
+    if not tests.any_ran:
+        tests, checks, doubtful, taken = _read_formats(output, formats, exit_code)
     if junit or (XML_CUE in cues and not tests.any_ran):
         from orchestrator.gate.readers.junit import read_documents, read_reports
 
@@ -55,19 +66,18 @@ def _survey(output: Output) -> tuple[set[str], str]:
 
 
 def _read_formats(
-    output: Output, cues: set[str], exit_code: int
+    output: Output, formats: list[str], exit_code: int
 ) -> tuple[Tally, Tally, list[Tally], list[Span]]:
     """What runners said, what linters and compilers said, what is in doubt, and the runs' spans."""
     tests, checks = Tally(), Tally()
     taken: list[Span] = []
     doubtful = []
-    for name, its_cues in CUES.items():
-        if not cues.isdisjoint(its_cues):
-            reader = reader_for(name)(exit_code)
-            reader.read(output, taken)
-            taken = _joined(taken + reader.spans)
-            (tests if reader.sure.ran_tests else checks).add(reader.sure)
-            doubtful.append(reader.doubtful)
+    for name in formats:
+        reader = reader_for(name)(exit_code)
+        reader.read(output, taken)
+        taken = _joined(taken + reader.spans)
+        (tests if reader.sure.ran_tests else checks).add(reader.sure)
+        doubtful.append(reader.doubtful)
     return tests, checks, doubtful, taken
 
 

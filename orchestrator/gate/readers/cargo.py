@@ -56,11 +56,8 @@ class Cargo(Reader):
     def summary(self, totals: str) -> None:
         counts = numbers(totals)
         for name in self.failed if counts["failed"] else ():
-            text = self.outputs.get(name, "")
-            panic = re.search(r"panicked at (\S+:\d+):\d+:\n((?s:.*))", text)
-            place, message = (panic[1], message_in(panic[2])) if panic else ("", "")
-            text = re.sub(r"(?m)^note: run with .*", "", text)
-            self.fail(name, text, message, place * (not place.startswith("/rustc")), self.binary)
+            text = re.sub(r"(?m)^note: run with .*", "", self.outputs.get(name, ""))
+            self.fail(name, text, *panic_in(text), self.binary)
         self.run.count(counts["failed"], counts["passed"], counts["ignored"])
         self.run.doubtful = not self.started
         self.end_run()
@@ -77,3 +74,11 @@ class Cargo(Reader):
     def finish(self) -> None:
         if self.started and (self.binary or self.run.passed_names or self.exit_code):
             self.end_crashed_run()
+
+
+def panic_in(text: str) -> tuple[str, str]:
+    """Its message and its place."""
+    panic = re.search(r"panicked at (\S+:\d+):\d+:\n((?s:.*))", text)
+    if not panic:
+        return "", ""
+    return message_in(panic[2]), "" if panic[1].startswith("/rustc") else panic[1]

@@ -52,6 +52,10 @@ class Mocha(Reader):
         self.started = True
         self.title("  ", title)
 
+    @on(r"(?<![^\n]\n)\n(?=\n  ✔ )", opens=False)
+    def first_test_outside_a_suite(self) -> None:
+        self.started = True
+
     @on(r"(?=\n[^\s\0])", opens=False)
     def other_text(self) -> None:
         """A home-made script with the same ticks sums up in its own way."""
@@ -60,6 +64,7 @@ class Mocha(Reader):
     @on(r"(  ++)(.+)", opens=False)
     def title(self, indentation: str, title: str) -> None:
         self.outline.enter(indentation, title)
+        self.started = self.started and not re.search(r"(?i)\d.{0,9}pass|pass\w*:? +\d", title)
 
     def finish(self) -> None:
         if self.summed_up:

@@ -11,6 +11,7 @@ class Ruff(Reader):
 
     def reset(self) -> None:
         self.file = ""
+        self.has_statistics = False
 
     @on(rf"([^\s:][^:\n]*+(?::cell \d+)?:\d+):\d+: ({CODE}.*)")
     def concise(self, place: str, message: str) -> None:
@@ -37,10 +38,13 @@ class Ruff(Reader):
         if self.file:
             self.concise(f"{self.file}:{line}", message)
 
+    @on(r" *\d+\t", opens=False)
+    def statistic(self) -> None:
+        self.has_statistics = True
+
     @on(r"Found (\d{1,12}) (?:error|diagnostic)s?(?: \(\d+ fixed, (\d{1,12}) remaining\))?\.?$")
     def summary(self, found: str, remaining: str) -> None:
-        only_statistics = self.exit_code and "error TS" not in self.preceding(r"\Z")
-        if self.run.failing or remaining or only_statistics:
+        if self.run.failing or remaining or self.has_statistics:
             self.run.failing = self.run.failing or int(remaining or found)
             self.end_run()
 

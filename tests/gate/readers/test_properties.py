@@ -1,6 +1,7 @@
 """Seeded changes to real outputs, which must not change the reading or break a reader."""
 
 import random
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +10,7 @@ from tests.support.outputs import CASES, FOLDER, facts, labels, read_text
 
 TEXTS = {name: (FOLDER / name).read_bytes() for name in CASES}
 CONSOLE = [name for name in CASES if name.endswith(".txt")]
-LINES = [line for text in TEXTS.values() for line in text.splitlines(keepends=True)]
+LINES = b"".join(map(Path.read_bytes, sorted(FOLDER.rglob("*.txt")))).splitlines(keepends=True)
 NOISE = b"2024-05-01 12:00:00 INFO a worker handled a request\n"
 
 
@@ -87,3 +88,14 @@ def test_any_mixture_of_lines_gives_sane_counts(tmp_path, seed):
 def test_a_very_long_line_hides_nothing(tmp_path, filler):
     text = (filler * (600_000 // len(filler)) + "\n").encode() + TEXTS["script-three-tools.txt"]
     assert_reads_as("script-three-tools.txt", text, tmp_path)
+
+
+def test_labelled_runs_are_summed_however_their_lines_interleave(tmp_path, monkeypatch):
+    monkeypatch.setattr(output, "BLOCK", 2048)
+    rng = random.Random(5)
+    names = ["pytest-default.txt", "jest-mixed.txt", "vitest-mixed.txt", "go-plain.txt"]
+    streams = [iter(TEXTS[name].splitlines(keepends=True)) for name in names]
+    turns = [n for n, name in enumerate(names) for _ in TEXTS[name].splitlines()]
+    rng.shuffle(turns)
+    text = b"".join(b"[%d] %s" % (turn, next(streams[turn])) for turn in turns)
+    assert read_text(tmp_path, text).failing == sum(CASES[name]["failing"] for name in names)

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support.outputs import CASES, FOLDER, facts, labels, read_case
+from orchestrator.gate.readers import read_output
+from tests.support.outputs import CASES, FOLDER, VARIANTS, facts, labels, read_case
 
 
 def test_every_output_has_labels():
@@ -11,6 +12,34 @@ def test_every_output_has_labels():
 @pytest.mark.parametrize("name", CASES)
 def test_it_reads_as_labelled(name):
     assert facts(read_case(name), CASES[name]["exit_code"]) == labels(name)
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_other_flags_wrappers_and_runners_read_as_labelled(name):
+    case = VARIANTS[name]
+    found = facts(read_output(FOLDER / "variants" / name, case["exit_code"]), case["exit_code"])
+    assert case | {key: found[key] for key in found.keys() & case.keys()} == case
+
+
+@pytest.mark.parametrize(
+    ("name", "failure"),
+    [
+        ("pytest-teardown", ("tear/test_t.py::test_b", "assert 0", "tear/test_t.py:7")),
+        ("pytest-doctest", ("doc/m.py::m.f", "expected 2, got 1", "/repo/doc/m.py:3")),
+        (
+            "phpunit-testdox",
+            ("B", "Failed asserting that 2 is identical to 1.", "/repo/ATest.php:4"),
+        ),
+        ("bats-timing", ("b", '`@test "b" { false; }\' failed', "a.bats:2")),
+        ("gtest-brief", ("A.b", "Expected equality of these values: 1 2", "g.cpp:3")),
+        ("jasmine", ("s d", "Error: x", "/repo/ja/a.spec.js:1")),
+        ("deno", ("b", "Error: want 1", "./d/a_test.js:1")),
+        ("nextest", ("p", "y", "a/src/lib.rs:1")),
+    ],
+)
+def test_the_first_failure_has_its_name_message_and_place(name, failure):
+    first = read_output(FOLDER / f"variants/{name}.txt", 1).failures[0]
+    assert (first.name, first.message, first.place) == failure
 
 
 @pytest.mark.parametrize(
@@ -31,3 +60,10 @@ def test_the_gate_command_gives_the_same(make_project, name):
     result = project.json("gate", "--gate", f"cat out; exit {CASES[name]['exit_code']}")
     result["failing_names"].sort()
     assert {key: result[key] for key in labels(name)} == labels(name)
+
+
+def test_what_a_passing_test_prints_is_no_finding_where_the_command_is_its_runner(calc):
+    noisy = "def add(a, b):\n    print('a.ts(1,2): error TS2322: no')\n    return a + b\n"
+    calc.write({"calc.py": noisy})
+    assert calc.json("gate")["green"]
+    assert not calc.json("gate", "--gate", "python -m unittest; true")["green"]
