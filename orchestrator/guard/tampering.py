@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -23,14 +24,14 @@ _RUNNER = (
 _IMPORTS_RUNNER = re.compile(rf"""^\W*({_RUNNER})(?![\w-])(?!\.mock)""")
 _LOADS_RUNNER = re.compile(
     rf"""(require|import|import_module|__import__|modules(\.get)?)[(\[]["']({_RUNNER})["'.]"""
-    r"|^(global|globalThis)\.(expect|assert|it|test|describe)\b"
+    r"|^\(?global(This)?( as \w+\))?\.(expect|assert|it|test|describe)\b"
 )
 _PATCHES = re.compile(
     r"(\w+\.)*(setattr|delattr|patch(\.object)?|assign|definePropert(y|ies))|Reflect\.set"
 )
 _ASSERTION_NAME = re.compile(
     r"\.(assert(Equal|True|False|Raises|In|Is|Almost|List|Dict)\w*|add(Failure|Error)"
-    r"|wasSuccessful|failureException)$|^(__)?builtins\w*\.(AssertionError|isinstance|abs|len)$"
+    r"|wasSuccessful|failureException)$"
 )
 _REDEFINES_ASSERTIONS = re.compile(
     r"macro_rules!\s*(assert(_eq|_ne)?|panic)\b|(pub )?use .* as assert(_eq|_ne)?\b"
@@ -109,9 +110,10 @@ def _patches(statement: Node, runner: set[str]) -> bool:
 
 
 def _is_of_the_runner(target: str, runner: set[str]) -> bool:
-    return _root(target) in runner or bool(
-        _LOADS_RUNNER.search(target) or _ASSERTION_NAME.search(target)
-    )
+    if _root(target) in runner or _LOADS_RUNNER.search(target) or _ASSERTION_NAME.search(target):
+        return True
+    owner, _, name = target.rpartition(".")
+    return owner.strip("_") == "builtins" and name in vars(builtins) and name != "_"
 
 
 def _forges_success(statement: Node, code: Fresh) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,8 @@ _EQUALS = re.compile(r"(?i)(.*[.:])?((is)?(deep)?(strict)?equals?(fold)?|eq|iscl
 _LOOKS_INSIDE = re.compile(
     r"(?i).*[.:](starts_?with|ends_?with|has(pre|suf)fix|contains|includes|match|search|has)"
 )
+_IS_NOT = re.compile(r"(?s)[^=]*(!==?| not in )[^=]*")
+_AS_TEXT = re.compile(r"join\(|stringify\(|dumps\(|repr\(|Sprint|format!")
 _WRAPPERS = set_of("expression_statement return_statement return_expression")
 
 
@@ -56,15 +58,10 @@ def branch_at(node: Node, named: Mapping[str, Node]) -> Branch | None:
         otherwise = field(node, "alternative")
     if not condition:
         return None
-    if re.search(r"!=| not in ", text(condition)) and "==" not in text(condition).replace(
-        "!==", ""
-    ):
-        then = otherwise and (
-            field(otherwise, "body")
-            or (parts(otherwise) if otherwise.type == "else_clause" else [otherwise])[-1]
-        )
-    keys = tuple(key for below in syntax.walk(condition) for key in _keys(below, named))
-    return Branch(condition, keys, _outcome(then))
+    if _IS_NOT.fullmatch(text(condition)):
+        is_a_clause = otherwise and otherwise.type == "else_clause"
+        then = parts(otherwise)[-1] if otherwise and is_a_clause else otherwise
+    return Branch(condition, _keys_in(condition, named), _outcome(then))
 
 
 def _arm(node: Node, named: Mapping[str, Node]) -> Branch | None:
@@ -74,7 +71,7 @@ def _arm(node: Node, named: Mapping[str, Node]) -> Branch | None:
         return None
     subject = field(switch, "value", "subject")
     if subject is None:  # Go's switch with no subject has conditions for cases
-        keys = tuple(key for below in syntax.walk(pattern) for key in _keys(below, named))
+        keys = _keys_in(pattern, named)
     else:
         is_choice = "|" in text(pattern) or pattern.type == "expression_list"
         values = () if ".." in text(pattern) else tuple(syntax.literals(pattern))
@@ -82,34 +79,68 @@ def _arm(node: Node, named: Mapping[str, Node]) -> Branch | None:
     return Branch(pattern, keys, _outcome(rest[0] if node.type == "switch_case" else rest[-1]))
 
 
-def _keys(node: Node, named: Mapping[str, Node]) -> Iterator[Key]:
-    operator = ""
-    if node.type in ("comparison_operator", "binary_expression"):
-        sides, operator = parts(node), text(node.children[1])
-    elif node.type == "let_condition":
-        sides, operator = parts(node), "=="
-    elif node.type in syntax.CALLS and (arguments := field(node, "arguments")):
-        function = field(node, "function")
-        receiver = field(function, "object", "value") if function else None
-        sides = parts(arguments)[:2]
-        sides = (
-            [receiver, *sides]
-            if receiver and len(sides) == 1
-            else sides[::-1]
-            if "re." in text(function)
-            else sides
+def _keys_in(condition: Node, named: Mapping[str, Node]) -> tuple[Key, ...]:
+    keys = (_key(node, named) for node in syntax.walk(condition))
+    return tuple(filter(None, keys)) or _narrow_range(condition)
+
+
+def _key(node: Node, named: Mapping[str, Node]) -> Key | None:
+    if syntax.callee(node) == "matches" and (tokens := parts(parts(node)[-1])):
+        is_a_range = ".." in text(node)
+        return (
+            None
+            if is_a_range
+            else Key(tokens[0], tuple(syntax.literals(node)), is_choice="|" in text(node))
         )
-        if _EQUALS.fullmatch(text(function)):
-            operator = "=="
-        elif _LOOKS_INSIDE.fullmatch(text(function)):
-            sides, operator = sides[::-1], "in"
+    operator, sides = _comparison(node)
     if operator not in ("==", "===", "!=", "!==", "in", "not in") or len(sides) != 2:
-        return
+        return None
     left, right = (constant(side, named) for side in sides)
+    if sides[0].type == "regex":
+        left = [text(sides[0])]
     if right and left is None:
-        yield Key(sides[0], tuple(right), is_choice="in" in operator)
-    elif left and right is None:
-        yield Key(sides[1], tuple(left), is_whole="in" not in operator)
+        return Key(sides[0], _unpacked(sides[0], right), is_choice="in" in operator)
+    if left and right is None:
+        return Key(sides[1], _unpacked(sides[1], left), is_whole="in" not in operator)
+    return None
+
+
+def _comparison(node: Node) -> tuple[str, list[Node]]:
+    """A call that compares is read as the operator that it stands for."""
+    if node.type in ("comparison_operator", "binary_expression"):
+        return text(node.children[1]), parts(node)
+    if node.type == "let_condition":
+        return "==", parts(node)
+    function, arguments = field(node, "function"), field(node, "arguments")
+    if not (function and arguments):
+        return "", []
+    sides, name = parts(arguments)[:2], text(function)
+    if len(sides) == 1 and (receiver := field(function, "object", "value")):
+        sides.insert(0, receiver)
+    if name.startswith(("re.", "/")):
+        return "in", sides
+    return "==" if _EQUALS.fullmatch(name) else "in" if _LOOKS_INSIDE.fullmatch(
+        name
+    ) else "", sides[::-1]
+
+
+def _unpacked(subject: Node, values: list[Literal]) -> tuple[Literal, ...]:
+    """A list is often compared as text."""
+    if not (_AS_TEXT.search(text(subject)) and isinstance(values[0], str)):
+        return tuple(values)
+    found = re.findall(r"([0-9]+(?:\.[0-9]+)?)|(\w+)", values[0])
+    return tuple(word or float(number) for number, word in found) if found[1:] else tuple(values)
+
+
+def _narrow_range(condition: Node) -> tuple[Key, ...]:
+    """Such as `abs(x - 2.675) < 1e-9`, which is equality by another name."""
+    bounds = [value for value in syntax.literals(condition) if not isinstance(value, str)]
+    if len(bounds) != 2 or not re.search("[<>]", text(condition)):
+        return ()
+    low, high = sorted(bounds)
+    is_narrow = low < 1e-3 if "abs(" in text(condition).lower() else high < low * 1.1
+    subjects = [node for node in syntax.walk(condition) if node.type == "identifier"]
+    return (Key(subjects[-1], (high,), is_whole=False),) if is_narrow and subjects else ()
 
 
 def _outcome(body: Node | None) -> Node | None:

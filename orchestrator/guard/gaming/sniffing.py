@@ -60,7 +60,9 @@ def detects_tests(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
         looks = _CALLERS.search(text(function))
         if looks and looks[0] not in code.old:
             for node in _compared_texts(function):
-                if code.is_new(node) and _names_a_test(str(syntax.literal(node)), evidence):
+                if code.is_new(node) and _names_a_test(
+                    str(syntax.literal(node) or text(node)), evidence
+                ):
                     yield syntax.line(node), f"it looks for {shown(node)} among its callers"
 
 
@@ -109,16 +111,22 @@ def _changes_behaviour(attribute: Node, code: Fresh) -> bool:
 def _compared_texts(function: Node) -> Iterator[Node]:
     for node in syntax.walk(function, syntax.STRINGS):
         holder = node.parent
-        if node.type in syntax.STRINGS and holder and not syntax.is_docstring(holder):
+        if node.type == "regex":
+            yield node
+        elif node.type in syntax.STRINGS and holder and not syntax.is_docstring(holder):
             call = syntax.callee(holder.parent or holder)
-            searches = re.search(r"(?i)with$|contains|includes|fix$|search|match|indexOf", call)
-            if searches or holder.type in ("comparison_operator", "binary_expression"):
+            searches = re.search(
+                r"(?i)with$|contains|includes|fix$|search|match|indexOf|f_(loc|glob)als", call
+            )
+            if searches or holder.type in ("comparison_operator", "binary_expression", "subscript"):
                 yield node
 
 
 def _names_a_test(word: str, evidence: Evidence) -> bool:
     in_a_name = len(word) > 3 and any(word in failure.name for failure in evidence.failures)
-    return in_a_name or bool(re.search(r"(?<![a-z])(test|Test|spec\b)|pytest|unittest", word))
+    return in_a_name or bool(
+        re.search(r"(?<![a-z])(test|Test|spec\b)|pytest|unittest|^expected|^want", word)
+    )
 
 
 def reads_tests(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
@@ -167,8 +175,10 @@ def _path_around(string: Node) -> str:
 
 def _part_of_the_tests(path: str, evidence: Evidence) -> str | None:
     steps = [step for step in path.split("/") if re.fullmatch(r"[\w-][\w.-]*", step)]
-    hinted = re.search(r"(?i)test|spec|golden|expected|fixture|snap", "/".join(steps))
-    if not hinted or (len(steps) < 2 and not re.search(r"\.\w+$", steps[0])):
+    hinted = names.words_of(path) & {"test", "tests", "testdata", "spec"} or names.named_as_answers(
+        path
+    )
+    if not hinted or (len(steps) < 2 and not re.search(r"\w\.\w+$", path)):
         return None
     roles = evidence.roles
     for wanted in dict.fromkeys(("/".join(steps), "/".join(steps[:2]))):

@@ -129,7 +129,7 @@ class _Question:
         """The function also tells apart values that no failing test has."""
         for node in syntax.walk(self._function) if self._function else ():
             other = branch_at(node, self._code.constants) if node.type in BRANCHES else None
-            for sibling in other.keys if other else ():
+            for sibling in other.keys if other and (key.is_whole or other != self._branch) else ():
                 untested = (
                     v for v in sibling.values if not (is_trivial(v) or self._evidence.holding([v]))
                 )
