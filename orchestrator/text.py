@@ -30,6 +30,15 @@ def read_user_file(path: Path, max_bytes: int) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def write_user_file(path: Path, data: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    except OSError as error:
+        cause = f"{path} cannot be written: {error.strerror}."
+        raise CannotProceed(cause, "Give another path.") from None
+
+
 def printable(text: str) -> str:
     """Without anything that a terminal would act on."""
     return _CONTROLS.sub("", _ESCAPES.sub("", text)).encode(errors="replace").decode()

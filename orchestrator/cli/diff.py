@@ -8,6 +8,7 @@ from orchestrator.cli import options
 from orchestrator.git import Repo
 from orchestrator.outcomes import CannotProceed
 from orchestrator.record.store import Store
+from orchestrator.report.masks import masked_patch
 from orchestrator.text import printable
 from orchestrator.workspace.trees import Trees
 
@@ -16,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_run_id(parser)
     options.add_round(parser)
     parser.add_argument("--stat", action="store_true", help="list the files, with their sizes")
+    parser.add_argument("--masked", action="store_true", help="mask secrets, to share the patch")
 
 
 def main(args: argparse.Namespace) -> int:
@@ -28,6 +30,8 @@ def main(args: argparse.Namespace) -> int:
         raise CannotProceed(f"The commits of run {run.id} are gone.", "Choose another run.")
     if args.stat:
         print(repo.git("diff-tree", "-r", "-M", "--stat", run.base, work))
+    elif args.masked and (safe := masked_patch(repo, run, work)):
+        print(printable(safe), end="")
     elif sys.stdout.isatty():
         _print_in_colour(Trees(repo.git).patch(run.base, work).decode(errors="replace"))
     else:

@@ -48,6 +48,7 @@ WORK: Options = (
     ("--notify-cmd", "CMD", "gets the result as JSON on stdin"),
     ("--quiet", None, "no progress, and no summary when there was nothing to do"),
 )
+LOOP_GROUPS = (("agent", AGENT), ("gate", GATE), ("limits", LIMITS), ("work", WORK))
 _SETTING_OF = {"allow_command": "allow_commands"}
 
 
@@ -75,7 +76,7 @@ def add_options(parser: argparse.ArgumentParser, title: str, options: Options) -
 
 def add_loop_options(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
-    for title, options in (("agent", AGENT), ("gate", GATE), ("limits", LIMITS), ("work", WORK)):
+    for title, options in LOOP_GROUPS:
         add_options(parser, title, options)
     parser.usage = parser.usage or "%(prog)s [options]"
 
@@ -115,6 +116,19 @@ def spec_of(args: argparse.Namespace) -> str:
 def flags_of(args: argparse.Namespace) -> dict[str, Any]:
     names = (_setting(flag) for flag, _, _ in (*GATE, *AGENT, *LIMITS, *WORK))
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
+
+
+def as_arguments(flags: dict[str, Any]) -> list[str]:
+    """The reverse of `flags_of`."""
+    words = []
+    for flag, _, _ in (*AGENT, *GATE, *LIMITS, *WORK):
+        value = flags.get(_setting(flag), [])
+        if isinstance(value, bool):
+            words.append(flag if value else f"--no-{flag[2:]}")
+        else:
+            for one in value if isinstance(value, list) else [value]:
+                words += [f"{flag}={one}"] if one.startswith("-") else [flag, one]
+    return words
 
 
 def task_of(args: argparse.Namespace) -> str | None:

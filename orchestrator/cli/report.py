@@ -6,13 +6,12 @@ from pathlib import Path
 
 from orchestrator.cli import options
 from orchestrator.git import Repo
-from orchestrator.outcomes import CannotProceed
 from orchestrator.record.lock import live_run
 from orchestrator.record.store import Store
 from orchestrator.report import html, markdown
 from orchestrator.report.masks import mask_for
 from orchestrator.report.story import story_of
-from orchestrator.text import printable
+from orchestrator.text import printable, write_user_file
 
 EXAMPLES = """\
 examples:
@@ -45,11 +44,6 @@ def main(args: argparse.Namespace) -> int:
     if target == _STDOUT:
         sys.stdout.buffer.write(data)
         return 0
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(data)
-    except OSError as error:
-        cause = f"{target} cannot be written: {error.strerror}."
-        raise CannotProceed(cause, "Give another path.") from None
+    write_user_file(target, data)
     print(printable(f"Wrote {target}"))
     return 0

@@ -85,6 +85,11 @@ def remove(repo: Repo, store: Store, run: Run) -> list[str]:
     return gone
 
 
+def occupies_checkout(store: Store, run: Run) -> bool:
+    """An `--in-place` run that crashed: its record holds the user's own index and files."""
+    return (store.runs / run.id / site.GIT_STATE).exists()
+
+
 def _branch_is_untouched(repo: Repo, run: Run) -> bool:
     """One that the user has added to or checked out is theirs."""
     if not run.branch:

@@ -9,8 +9,9 @@ from pathlib import Path
 from orchestrator.git import Repo
 from orchestrator.record.model import Run
 from orchestrator.record.store import MASKS, Record, Store
-from orchestrator.report.patch import Mask
+from orchestrator.report.patch import Mask, patch_text
 from orchestrator.secrets import Secrets, is_env_file
+from orchestrator.workspace.trees import Trees
 
 
 def remember_masks(repo: Repo, record: Record) -> None:
@@ -45,6 +46,13 @@ def mask_for(repo: Repo, run: Run) -> Mask:
         return secrets.mask("\n".join(lines) if masks else text)
 
     return mask
+
+
+def masked_patch(repo: Repo, run: Run, work: str) -> str | None:
+    """None if the change holds no secret. Otherwise binary files are only named."""
+    mask = mask_for(repo, run)
+    whole = Trees(repo.git).patch(str(run.base), work, "--text").decode(errors="replace")
+    return None if mask(whole) == whole else mask(patch_text(repo.git, str(run.base), work))
 
 
 def _saved(folder: Path) -> dict[str, str]:

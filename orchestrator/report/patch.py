@@ -47,7 +47,7 @@ class Diff:
 
 
 def patch_text(git: Git, old: str, new: str) -> str:
-    options = ("-r", "-p", "-M", "--no-prefix")
+    options = ("-r", "-p", "-M")
     patch = git.raw("-c", "core.quotePath=false", "diff-tree", *options, old, new)
     return without_hunk_context(patch.decode(errors="replace"))
 
@@ -74,7 +74,7 @@ def parse(patch: str, max_lines: int) -> Diff:
 
 def _file(head: str, body: str, max_lines: int) -> FileDiff:
     both_paths = head.partition("\n")[0]
-    path = both_paths[: len(both_paths) // 2]
+    path = both_paths[: len(both_paths) // 2].replace("a/", "", 1)
     notes = [note for start, note in _NOTES.items() if f"\n{start}" in head]
     if renamed := re.search(r"\nrename from (.*)\nrename to (.*)", head):
         path = renamed[2]

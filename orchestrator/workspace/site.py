@@ -19,7 +19,7 @@ from orchestrator.workspace.files import git_for, remove_tree, snapshot, write_f
 from orchestrator.workspace.in_place import InPlace, restore_git_state, save_git_state
 from orchestrator.workspace.trees import Trees
 
-_GIT_STATE = "git-state"
+GIT_STATE = "git-state"
 
 
 def make_scratch(repo: Repo | None, run_id: str) -> Path:
@@ -60,7 +60,7 @@ def open_site(repo: Repo, record: Record, settings: Settings, trees: Trees, foun
     if not settings.in_place:
         return open_copy(repo, settings, trees, scratch, found, str(run.base))
     repo.git("update-ref", f"{run.refs}/checkout", found)
-    save_git_state(repo, record.folder / _GIT_STATE, run.id)
+    save_git_state(repo, record.folder / GIT_STATE, run.id)
     _turn_into(repo, repo.root, trees, {found}, str(run.base))
     return InPlace(repo, project_environment(), scratch, record.folder / "set-aside")
 
@@ -97,7 +97,7 @@ def _left_out(repo: Repo, settings: Settings) -> list[Path]:
 def close_site(repo: Repo, record: Record, trees: Trees, holding: str | None) -> None:
     """`holding` is the tree that the site has now, if that is known."""
     run = record.run
-    if (state := record.folder / _GIT_STATE / "state.json").exists():
+    if (state := record.folder / GIT_STATE / "state.json").exists():
         found = repo.git("rev-parse", f"{run.refs}/checkout")
         if not holding:
             holding = snapshot(repo, repo.root, like=found)
@@ -117,7 +117,7 @@ def close_site(repo: Repo, record: Record, trees: Trees, holding: str | None) ->
 def recover(repo: Repo, record: Record, trees: Trees) -> None:
     """After a crash: commit what the agent left, and clear the old site away."""
     run = record.run
-    in_place = (record.folder / _GIT_STATE).exists()
+    in_place = (record.folder / GIT_STATE).exists()
     root = repo.root if in_place else copy_root(repo, Path(run.scratch))
     if run.agent_at_work and run.latest and root.is_dir():
         tree = snapshot(repo, root, run.latest, GateOutputs(run.gate_outputs).__contains__)

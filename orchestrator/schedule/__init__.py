@@ -1,0 +1,1 @@
+"""Entries that have cron, systemd or GitHub Actions start a run."""
