@@ -84,13 +84,13 @@ def _introduced(repo: Repo, agent: roster.Agent, settings: Settings) -> Check:
 def _probe(agent: roster.Agent, probe: Probe) -> Check:
     name = f"{agent.adapter.PROGRAM} {probe.name}"
     exit_, said = _run(probe.argv)
+    last_line = one_line(said.strip().rpartition("\n")[2].strip("}"), 200)
     if exit_.code or exit_.ended:
-        cause = one_line(f"{exit_.ended or f'exit {exit_.code}'} {said[-200:]}")
+        cause = ": ".join(filter(None, [exit_.ended or f"exit code {exit_.code}", last_line]))
     elif missing := [word for word in probe.expect if word not in said]:
         cause = f"it lacks {some(missing)}"
     else:
-        last_line = said.strip().rpartition("\n")[2]
-        return Check(name, "ok", _PASSED.get(probe.name) or one_line(last_line, 100))
+        return Check(name, "ok", _PASSED.get(probe.name) or last_line)
     return Check(name, "fail", cause, probe.remedy, Outcome.AGENT_UNAVAILABLE)
 
 
@@ -127,7 +127,7 @@ def _gate(repo: Repo, settings: Settings) -> list[Check]:
         stages = _every_stage(session)
         checks.extend(map(_stage, stages))
         checks.extend(speed([stage.seconds for stage in stages], len(session.plan.fast)))
-        return Stop(Outcome.ALREADY_GREEN, "", "")
+        return Stop(Outcome.ALREADY_GREEN, "`doctor` only tried the gate.", "Nothing to do.")
 
     try:
         driver = Driver(
@@ -139,7 +139,9 @@ def _gate(repo: Repo, settings: Settings) -> list[Check]:
             return [Check("gate", "warn", f"not tried. {error.cause}", error.remedy)]
         return [_failed("gate", error)]
     run = record.run
-    if run.outcome is not Outcome.FAULT and not Holdings(repo, record.store).of(run):
+    if held := Holdings(repo, record.store).of(run):
+        checks.append(Check("workspace", "warn", f"run {run.id} holds {held}"))
+    elif run.outcome is not Outcome.FAULT:  # its log stays
         with suppress(CannotProceed), locked(record.store, ""):
             tidy.remove(repo, record.store, run)
     process.raise_if_interrupted()

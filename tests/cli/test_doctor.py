@@ -21,7 +21,10 @@ def test_a_red_gate_is_ready_and_nothing_is_left_behind(counter, place):
     assert (result["ok"], len(gates), called.exists()) == (True, 2, False)
     assert "3 failing" in gates[0]
     assert counter.state() == before
-    assert (counter.json("runs"), counter.git("for-each-ref", "refs/untilgreen")) == ([], "")
+    if place == "--in-place":  # what was written meanwhile could be the user's
+        assert "set aside" in result["checks"][-1]["detail"]
+    else:
+        assert (counter.json("runs"), counter.git("for-each-ref", "refs/untilgreen")) == ([], "")
     assert not list(counter.home.glob(".cache/untilgreen/*"))
 
 
@@ -69,6 +72,8 @@ def test_slow_gates_are_warned_of(seconds, slow):
 
 @pytest.mark.parametrize("name", ["claude", "codex"])
 def test_the_real_cli_is_checked_without_a_model_call(counter, name):
+    (temp := counter.outside / "tmp").mkdir()
+    counter.env["TMPDIR"] = str(temp)  # Codex wants its home outside the temporary folder
     with MockModel([]) as model:
         logged_out = real_agents.environment(name, counter.home, model)
         found = statuses(counter.json("doctor", "--agent", name, env=logged_out))
