@@ -40,6 +40,7 @@ class _Driver:
     adopts_orphans: bool = False
     stop_signal: int = 0
     worker: int = 0
+    watchdog: subprocess.Popen[bytes] | None = None
 
 
 driver = _Driver(os.getpid(), f"STARTED_BY_UNTILGREEN_{os.getpid()}_{time.time_ns()}")
@@ -64,6 +65,7 @@ def supervise(*, keep_awake: bool = False) -> None:
     ignores_hangup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
     handled = [number for number in _STOP_SIGNALS if number != signal.SIGHUP or not ignores_hangup]
     inherited = set(psutil.Process().children()) if _has_children() else set()
+    watchdog = _start_watchdog()
     lifeline, front_end = os.pipe()
     signal.pthread_sigmask(signal.SIG_BLOCK, handled)
     _adopt_orphans()
@@ -83,13 +85,30 @@ def supervise(*, keep_awake: bool = False) -> None:
         driver.worker = os.getpid()
     signal.pthread_sigmask(signal.SIG_UNBLOCK, handled)
     if worker:
-        _wait_in_front(worker, inherited, keep_awake)
+        _wait_in_front(worker, inherited, watchdog, keep_awake)
     os.close(front_end)
+    driver.watchdog = watchdog  # keeps this half's end of its pipe open
     _adopt_orphans()
     threading.Thread(target=_notice_death_of_front, args=(lifeline,), daemon=True).start()
 
 
-def _wait_in_front(worker: int, inherited: set[psutil.Process], keep_awake: bool) -> None:
+def _start_watchdog() -> subprocess.Popen[bytes]:
+    """Cleans up if both halves die at once. Its name escapes `pkill -f untilgreen`."""
+    sweep = f"from {__name__} import end_leftovers; end_leftovers({driver.marker!r})"
+    return subprocess.Popen(
+        ["/bin/sh", "-c", 'read all_is_well || exec "$PYTHON" -E -c "$SWEEP"'],
+        cwd=Path(__file__).parents[1],
+        env={"PYTHON": sys.executable, "SWEEP": sweep},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+def _wait_in_front(
+    worker: int, inherited: set[psutil.Process], watchdog: subprocess.Popen[bytes], keep_awake: bool
+) -> None:
     inhibitor = _inhibit_sleep() if keep_awake else None
     code = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
     if inhibitor:
@@ -98,6 +117,7 @@ def _wait_in_front(worker: int, inherited: set[psutil.Process], keep_awake: bool
         inhibitor.kill()
     if code < 0:
         _sweep(lambda: _started(spare=inherited), grace=0)
+    watchdog.communicate(b"\n")
     os._exit(code if code >= 0 else 128 - code)
 
 
@@ -308,7 +328,7 @@ def _sweep(find: Callable[[], set[psutil.Process]], grace: float) -> None:
 
 
 def end_leftovers(marker: str) -> None:
-    """End what an earlier driver started, if both of its halves were killed."""
+    """End what a driver started, if both of its halves were killed."""
     _sweep(lambda: _marked(marker), grace=0)
 
 

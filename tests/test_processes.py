@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.support import kills
 from tests.support.project import bugs, is_running, wait_for
 
 # It leaves its session, drops its variables and ignores SIGTERM.
@@ -69,6 +70,14 @@ def test_sigkill_leaves_no_agent(counter):
     wait_for(lambda: not is_running(pid.read_text()))
     result = counter.json("resume", *counter.agent('test "$(cat bugs)" = 1 && echo 0 > bugs'))
     assert (result["outcome"], result["agent_calls"]) == ("green", 2)
+
+
+def test_sigkill_of_both_halves_of_the_driver_leaves_no_agent(counter):
+    pid = counter.outside / "pid"
+    run = counter.start("run", *counter.agent(f'echo $$ > "{pid}"; exec sleep 300'))
+    wait_for(lambda: pid.exists() and pid.read_text())
+    kills.kill(run.pid, "driver")
+    wait_for(lambda: not is_running(pid.read_text()))
 
 
 def test_a_second_run_is_locked_out_and_a_live_one_can_be_steered_and_stopped(counter):

@@ -31,7 +31,7 @@ def kill_and_resume(project, delay, victim, ends_green, *options):
     limits = ("--stall-rounds", 3, "--max-rounds", 9)
     run = project.start("run", "--quiet", *agent, *limits, *options)
     time.sleep(delay)
-    family = _kill(run.pid, victim)
+    family = kill(run.pid, victim)
     run.communicate(timeout=60)
     wait_for(lambda: not any(is_running(one.pid) for one in family), 20)
     if "--in-place" not in options:
@@ -58,9 +58,12 @@ def _records(project):
     return set(project.root.glob(".git/untilgreen/runs/*/run.json"))
 
 
-def _kill(pid, victim):
+def kill(pid, victim):
     front = psutil.Process(pid)
-    workers, family = front.children(), [front, *front.children(recursive=True)]
+    family, workers = [front, *front.children(recursive=True)], []
+    for child in front.children():
+        with suppress(psutil.Error):
+            workers += [child] * (child.cmdline() == front.cmdline())
     chosen = {"front": [front], "worker": workers, "driver": [front, *workers]}.get(victim, family)
     for one in chosen:
         with suppress(psutil.NoSuchProcess):
