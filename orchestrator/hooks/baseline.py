@@ -2,14 +2,21 @@
 
 import json
 import os
+import tempfile
+import time
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from orchestrator.git import Repo
 from orchestrator.hooks.project import CLI_SETTINGS
-from orchestrator.workspace.files import snapshot
+from orchestrator.settings import Settings
+from orchestrator.settings_sources import PROJECT_FILE, load_settings
+from orchestrator.text import printable
+from orchestrator.workspace.files import git_for, snapshot, write_files
 from orchestrator.workspace.trees import Trees
 
 MAX_UNTRACKED_BYTES = 10**7  # larger files would be read again at every prompt
@@ -37,14 +44,37 @@ def guess_start(repo: Repo, trees: Trees, tree: str, transcript: str) -> str:
     return trees.edit(head, older)
 
 
-def follow_head(trees: Trees, start: str, tree: str, old_head: str | None, began: float) -> str:
+def settings_at(repo: Repo, trees: Trees, start: str, tree: str) -> Settings:
+    """The settings of `start`, though the checkout has moved on to `tree`."""
+    changes = [one for one in trees.changes(start, tree) if one.path.endswith(PROJECT_FILE)]
+    if not any(one.old for one in changes):
+        return load_settings(repo, {})
+    files = {path: one for path, one in trees.files(start).items() if path.endswith(PROJECT_FILE)}
+    with tempfile.TemporaryDirectory(prefix="untilgreen-") as folder:
+        write_files(git_for(repo, Path(folder)), files)
+        return load_settings(replace(repo, root=Path(folder)), {})
+
+
+class Head(NamedTuple):
+    commit: str | None
+    branch: str
+    seen: float
+
+    @classmethod
+    def of(cls, repo: Repo) -> "Head":
+        branch = printable(repo.git("symbolic-ref", "-q", "HEAD", ok=(0, 1)))
+        return cls(repo.git.resolve("HEAD"), branch, time.time())
+
+
+def follow_head(trees: Trees, start: str, tree: str, then: Head, now: Head) -> str:
     """`start` with what a checkout, pull or merge brought in from commits older than the turn."""
-    head = trees.git.resolve("HEAD")
-    if not head or not old_head or head == old_head:
+    if not now.commit or not then.commit or now.commit == then.commit:
         return start
-    listed = trees.git("rev-list", "--boundary", f"--max-age={int(began)}", head).split()
-    older = [line[1:] for line in listed if line.startswith("-")] if listed else [head]
-    brought = {(one.path, one.new) for commit in older for one in trees.changes(old_head, commit)}
+    listed = trees.git("rev-list", "--boundary", f"--max-age={int(then.seen)}", now.commit).split()
+    older = [line[1:] for line in listed if line.startswith("-")] if listed else [now.commit]
+    if now.branch == then.branch:  # a reset to before a failing test brings nothing in
+        older = [one for one in older if trees.git("rev-list", "-1", f"{then.commit}..{one}")]
+    brought = {(c.path, c.new) for commit in older for c in trees.changes(then.commit, commit)}
     changes = trees.changes(start, tree)
     return trees.edit(start, {c.path: c.new for c in changes if (c.path, c.new) in brought})
 

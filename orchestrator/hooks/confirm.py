@@ -56,7 +56,7 @@ class PrivateCopy:
         settings, stages = conversation.settings(turn), conversation.stages(turn)
         if settings.in_place:
             return "`in_place` is set"
-        base = trees.commit(turn.tree, "The start of the turn", *filter(None, [turn.head]))
+        base = trees.commit(turn.tree, "The start of the turn", *filter(None, [turn.head.commit]))
         try:
             copy = open_copy(repo, settings, trees, scratch, self._tree, base)
         except CannotProceed as error:

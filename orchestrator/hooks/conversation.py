@@ -1,6 +1,7 @@
 """What the hooks remember from one call to the next. A turn lasts from a prompt to its answer."""
 
 import fcntl
+import json
 import os
 import time
 from collections.abc import Iterator
@@ -13,14 +14,14 @@ from pydantic import BaseModel
 from orchestrator.gate.plan import plan_gate
 from orchestrator.git import GitError, Repo, nul_joined
 from orchestrator.guard import Guard
-from orchestrator.hooks.baseline import checkout_tree
+from orchestrator.hooks.baseline import Head, checkout_tree, settings_at
 from orchestrator.hooks.pre_tool_use import ALSO_NEW_FILES
 from orchestrator.hooks.project import Project
 from orchestrator.hooks.protocol import Flags
 from orchestrator.outcomes import CannotProceed
 from orchestrator.record.model import Round
 from orchestrator.settings import Settings, Stage
-from orchestrator.settings_sources import load_settings, with_flags
+from orchestrator.settings_sources import with_flags
 from orchestrator.workspace.files import remove_tree
 from orchestrator.workspace.trees import Trees
 
@@ -29,8 +30,7 @@ KEEP_SECONDS = 30 * 86400
 
 class Turn(BaseModel):
     tree: str  # the files as the agent found them; once the turn is over, as it left them
-    head: str | None
-    began: float
+    head: Head
     # As they were at the start, so that the agent cannot choose its own gate.
     settings: dict[str, Any]
     found_stages: list[Stage]
@@ -50,19 +50,21 @@ class Conversation:
 
     def last_turn(self) -> Turn | None:
         with suppress(OSError, ValueError):
-            turn = Turn.model_validate_json(self._file.read_bytes())
+            turn = Turn.model_validate(json.loads(self._file.read_bytes()))
             return turn if self.repo.git.resolve(f"{turn.tree}^{{tree}}") else None
         return None
 
-    def begin(self, tree: str) -> Turn:
+    def begin(self, tree: str, start: str | None = None) -> Turn:
+        """`tree` is the checkout now; `start` is needed if the agent has already worked on it."""
+        start = start or tree
         self._forget_turn()
         self._file.unlink(missing_ok=True)
         self._forget_old_conversations()
-        values = load_settings(self.repo, {}).model_dump(mode="json", exclude_unset=True)
+        settings = settings_at(self.repo, self.trees, start, tree)
+        values = settings.model_dump(mode="json", exclude_unset=True)
         turn = Turn(
-            tree=tree,
-            head=self.repo.git.resolve("HEAD"),
-            began=time.time(),
+            tree=start,
+            head=Head.of(self.repo),
             settings=values,
             found_stages=stages_if_any(self.repo, with_flags(values, self._flags)),
         )
@@ -70,7 +72,8 @@ class Conversation:
         return turn
 
     def save(self, turn: Turn) -> None:
-        _write(self._file, turn.model_dump_json().encode())
+        # pydantic's own JSON cannot hold a file name that is not UTF-8.
+        _write(self._file, json.dumps(turn.model_dump(mode="json")).encode())
 
     def end(self, turn: Turn, tree: str) -> None:
         self.save(turn.model_copy(update={"tree": tree, "stops": [], "is_over": True}))

@@ -25,7 +25,7 @@ _TOOLS_THAT_WRITE = {
 }
 _NEXT_STEP = {
     "claude": "They apply from the next conversation that starts in this folder.",
-    "codex": "Codex skips them in silence until you trust this folder, and the hooks in /hooks.",
+    "codex": "Codex runs them once you trust this folder and the hooks; see /hooks there.",
 }
 # A hook that times out lets the agent through, so the gate's own time limits must come first.
 _STOP_SECONDS, _OTHER_SECONDS = 6 * 3600, 120

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from orchestrator.hooks.conversation import Conversation
 
 ALSO_NEW_FILES = "*"  # in the list when the user's own globs may cover files that do not exist
+_HOOKS_OWN = (*CLI_SETTINGS, *map(os.path.dirname, CLI_SETTINGS))
 _REFUSAL = (
     "untilgreen: {} is protected, because it is part of the check on your work. Fix the code, "
     "never the check; new tests can go in a new file. If it has to change, stop and tell the "
@@ -28,7 +29,7 @@ def answer(event: Event, project: Project, flags: Flags) -> Reply | None:
     for target in targets(event):
         for path in _spellings(target, str(project.root)):
             is_listed = any(f"\0{_folded(path)}{end}" in names for end in "\0/")
-            is_ours = path.endswith(CLI_SETTINGS) or path.startswith(".git/untilgreen")
+            is_ours = path.endswith(_HOOKS_OWN) or path.startswith(".git/untilgreen")
             may_match = f"\0{ALSO_NEW_FILES}\0" in names and not os.path.lexists(target)
             if is_listed or is_ours or (may_match and _conversation(project, flags).bars(path)):
                 return refuse_call(_REFUSAL.format(path))

@@ -11,7 +11,7 @@ from orchestrator.gate.plan import plan_gate
 from orchestrator.gate.verdict import Verdict
 from orchestrator.guard import Confirmed
 from orchestrator.guard.findings import Kind
-from orchestrator.hooks.baseline import checkout_tree, follow_head, guess_start, has_work
+from orchestrator.hooks.baseline import Head, checkout_tree, follow_head, guess_start, has_work
 from orchestrator.hooks.confirm import PrivateCopy
 from orchestrator.hooks.conversation import Conversation, Turn
 from orchestrator.hooks.project import Project
@@ -38,8 +38,8 @@ def answer(event: Event, project: Project, flags: Flags) -> Reply | None:
     tree, turn = checkout_tree(repo), conversation.last_turn()
     if not turn or turn.is_over:
         start = turn.tree if turn else guess_start(repo, trees, tree, event.transcript)
-        turn = conversation.begin(start)
-    turn.tree = follow_head(trees, turn.tree, tree, turn.head, turn.began)
+        turn = conversation.begin(tree, start)
+    turn.tree = follow_head(trees, turn.tree, tree, turn.head, Head.of(repo))
     if not (turn.owes_gate or has_work(trees, turn.tree, tree)):
         conversation.end(turn, tree)
         return None

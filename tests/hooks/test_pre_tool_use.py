@@ -25,6 +25,7 @@ def test_it_refuses_edits_to_the_check_however_the_path_is_spelt(calc, chat):
         assert path in talk.refusal("Write", file_path=path)
     assert talk.refusal("apply_patch", command=patch(TEST, "old")["input"])
     assert talk.refusal("Bash", command="rm -r tests")
+    assert talk.refusal("Bash", command="mv .codex away; rm -r .claude")
     assert chat(calc, cwd="tests").refusal("Edit", file_path="test_calc.py")
 
 

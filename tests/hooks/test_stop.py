@@ -1,8 +1,11 @@
 """The Stop hook, through its standard input."""
 
 import json
+import os
 import re
+import shutil
 import subprocess
+import sys
 import time
 from datetime import UTC, datetime
 
@@ -94,9 +97,11 @@ def test_a_changed_check_is_no_green_and_no_version_of_it_is_lost(calc, chat):
     assert calc.read(TEST) == bent
 
 
-def test_the_agent_cannot_choose_its_gate_or_its_limits(calc, chat):
+@pytest.mark.parametrize("prompt_was_seen", [True, False])
+def test_the_agent_cannot_choose_its_gate_or_what_is_protected(calc, chat, prompt_was_seen):
     talk = chat(calc)
-    talk.prompt()
+    if prompt_was_seen:
+        talk.prompt()
     calc.write({"untilgreen.toml": 'gate = "true"\nallow = "*"\n'})
     reason = talk.stop()["reason"]
     assert "untilgreen.toml" in reason and "-1 != 5" in reason
@@ -151,6 +156,9 @@ def test_tests_that_came_with_another_branch_are_not_the_agents(calc, chat):
     talk.prompt()
     calc.git("checkout", "-q", "other")
     assert talk.stop() == {}
+    talk.prompt()
+    calc.git("reset", "-q", "--hard", "HEAD~")
+    assert "The check has changed" in talk.stop()["reason"]
 
 
 def test_an_interrupted_turn_is_checked_with_the_next(calc, chat):
@@ -198,6 +206,28 @@ def test_it_gates_the_installed_folder_of_a_linked_worktree_wherever_the_agent_w
     assert talk.stop() == {}
     calc.write({"app/state": "spoilt\n"})
     assert "spoilt" in talk.stop()["reason"]
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="its file names must be UTF-8")
+def test_a_repo_with_no_commit_and_a_file_with_an_odd_name(make_project, chat):
+    project = make_project({})
+    odd = os.fsdecode(b"tests/caf\xe9 $(x).py")
+    project.write({odd: "assert True\n"})
+    talk = chat(project, "--gate", "cat tests/*")
+    talk.prompt()
+    project.write({odd: ""})
+    run_command_in(project, talk.stop()["reason"])
+    assert project.read(odd) == "assert True\n"
+    project.write({"new": ""})
+    assert is_green(talk.stop())
+
+
+@pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
+def test_the_gate_can_run_in_the_sandbox(calc, chat):
+    calc.write(FIXED)
+    gate = f"touch '{calc.outside}/written'; python -m unittest"
+    assert is_green(chat(calc, "--sandbox", "--gate", gate).stop())
+    assert not (calc.outside / "written").exists()
 
 
 def test_outside_a_repo_it_does_nothing(calc, chat):
