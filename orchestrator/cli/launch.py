@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from orchestrator import aftermath, process
 from orchestrator.driver import Driver
 from orchestrator.git import Repo
-from orchestrator.outcomes import NOTHING_TO_DO, CannotProceed
+from orchestrator.outcomes import NOTHING_TO_DO, CannotProceed, Outcome
 from orchestrator.record.model import Run
 from orchestrator.record.result import failed_run, result_of
 from orchestrator.report.summary import print_summary
@@ -39,6 +39,8 @@ def launch(repo: Repo, settings: Settings, run: Run, *, as_json: bool) -> int:
 
 
 def print_result(run: Run, *, as_json: bool) -> None:
+    if run.outcome is Outcome.AWAITING_APPROVAL:
+        resolve_name("orchestrator.tdd.pause:show_tests")(run, stderr=as_json)
     if as_json:
         with suppress(OSError):
             print(json.dumps(result_of(run)), flush=True)
