@@ -1,0 +1,6 @@
+class Rejected(Exception):
+    pass
+
+
+def discount(code, total, today):
+    raise NotImplementedError
