@@ -3,7 +3,7 @@
 import hashlib
 import re
 
-from orchestrator.git import Repo
+from orchestrator.git import GitError, Repo
 from orchestrator.guard.findings import Finding, Kind
 from orchestrator.handover import title
 from orchestrator.outcomes import CannotProceed
@@ -27,8 +27,8 @@ def publish(repo: Repo, record: Record) -> None:
     again = f"`untilgreen resume {run.id} --pr`"
     try:
         run.pull_request = _publish(repo, record, again)
-    except RemoteError as error:
-        _give_up(record, str(error), f"Mend that, then try again with {again}.")
+    except (RemoteError, GitError, OSError) as error:
+        _give_up(record, str(error), f"Try again with {again}.")
     except CannotProceed as error:
         _give_up(record, error.cause.rstrip("."), error.remedy)
     else:
@@ -38,7 +38,9 @@ def publish(repo: Repo, record: Record) -> None:
 
 def _give_up(record: Record, cause: str, remedy: str) -> None:
     record.run.findings.append(Finding(Kind.NOTE, f"{_FAILED}: {cause}"))
-    record.run.next_step = f"There is {_FAILED}; the work is on {record.run.branch}. {remedy}"
+    record.run.next_step = (
+        f"There is {_FAILED}: {cause}. The work is on {record.run.branch}. {remedy}"
+    )
     record.say(f"{_FAILED.capitalize()}: {cause}", "warning")
 
 

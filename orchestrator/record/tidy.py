@@ -28,7 +28,7 @@ def prune(repo: Repo, settings: Settings, store: Store) -> None:
     with suppress(OSError, GitError):
         old = _old_runs(store, settings.keep_runs)
         for run in old:
-            with suppress(OSError, GitError):
+            with suppress(OSError, GitError, CannotProceed):
                 if not holdings.of(run):
                     remove(repo, store, run)
                 elif not holdings.unfinished(run):
@@ -40,11 +40,13 @@ def prune(repo: Repo, settings: Settings, store: Store) -> None:
 
 def _old_runs(store: Store, keep: int) -> list[Run]:
     """Runs with rounds are counted apart, so that idle ones cannot push them out."""
+    if len(ids := store.ids()) <= keep:
+        return []
     looked_at = {
         path.parent.name: path.stat().st_mtime for path in store.runs.glob(f"*/{_SLIMMED}")
     }
     resting = sorted(looked_at, key=looked_at.__getitem__)[_SLIMMED_LOOKED_AT:]
-    newest_first = sorted(set(store.ids()).difference(resting), reverse=True)
+    newest_first = sorted(set(ids).difference(resting), reverse=True)
     old, with_rounds, live = [], 0, live_run(store)
     for position, run_id in enumerate(newest_first):
         with suppress(CannotProceed):  # nobody can tell what an unreadable record holds

@@ -28,7 +28,7 @@ class Chart:
 def charts_of(run: Run) -> list[Chart]:
     if not run.rounds:
         return []
-    chosen = run.evidence if run.result else None
+    chosen = facts.handed_over(run)
 
     def chart(
         title: str,

@@ -63,14 +63,19 @@ def cost(run: Run, seconds: float | None = None) -> str:
     return ", ".join(parts)
 
 
+def handed_over(run: Run) -> Round | None:
+    """None where the result is work that the gate never saw."""
+    shown = run.evidence
+    return shown if run.result and shown and shown.tree == run.result_tree else None
+
+
 def whereabouts(run: Run) -> str | None:
     if not run.result:
         return None
-    shown = run.evidence
-    judged = shown and shown.tree == run.result_tree
+    shown = handed_over(run)
     what = (
         f"round {shown.number}, {counted(shown.added_lines, 'line')} added"
-        if shown and judged
+        if shown
         else "the latest work"
     )
     place = f"on the branch {run.branch}" if run.branch else f"in the stash agent-stalled-{run.id}"

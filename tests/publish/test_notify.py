@@ -1,5 +1,11 @@
 import json
+import re
 import signal
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from threading import Thread
+
+import pytest
 
 from tests.support.project import wait_for
 
@@ -43,3 +49,31 @@ def test_quiet_sends_nothing_when_there_was_nothing_to_do(counter):
     assert not (counter.outside / "told").exists()
     counter.run(*KEEP)
     assert told(counter)["outcome"] == "already_green"
+
+
+class Inbox(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.server.received = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        self.send_response(204)
+        self.end_headers()
+
+
+@pytest.mark.parametrize("service", ["ntfy", "Slack", "mail"])
+def test_the_recipes_in_the_docs(counter, service):
+    if not counter.offer("curl", "jq", "printenv"):
+        pytest.skip("needs curl and jq")
+    docs = (Path(__file__).parents[2] / "docs/results.md").read_text()
+    recipe = re.search(rf"For {service},.*?```toml\n(.*?)```", docs, re.DOTALL)[1]
+    counter.write({"untilgreen.toml": counter.read("untilgreen.toml") + recipe})
+    counter.program("mail", "cat > ../mail")
+    with HTTPServer(("127.0.0.1", 0), Inbox) as server:
+        Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        env = {"NTFY_URL": url, "SLACK_WEBHOOK_URL": url, "MAILTO": "me@example.invalid"}
+        counter.run(rounds=["""echo 'BLOCKED: no "key" $(id)'"""], env=env)
+        server.shutdown()
+    text = (counter.outside / "mail").read_text() if service == "mail" else server.received
+    if service == "Slack":
+        text = json.loads(text)["blocks"][0]["text"]["text"]
+    assert text.startswith("Blocked in project: ")
+    assert 'no "key" $(id)' in text
