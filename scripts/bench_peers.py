@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,8 +19,7 @@ from peers import timings
 from peers.drivers import BARE_LOOP, OURS, PROGRAMS, SHELL_LOOP
 from peers.install import install
 from peers.isolation import isolated
-from peers.observer import Seen
-from peers.scenarios import SCENARIOS, play
+from peers.scenarios import RIGHT, SCENARIOS, Verdict, play
 from peers.tables import duration, met, print_table
 
 GATE_DECIDES, CHECKPOINTS = "ralph-runner", "ralph-workflow"  # the only peers that do
@@ -54,13 +54,13 @@ def compared(
 def scenarios(args: argparse.Namespace) -> Iterator[Row]:
     numbers, drivers = args.scenario or list(SCENARIOS), args.drivers
     with ThreadPoolExecutor(args.jobs) as pool:
-        jobs = {
-            (n, d): pool.submit(isolated, play, args.work, d, n) for n in numbers for d in drivers
-        }
+        # The slowest driver comes first, so that the others run beside it.
+        order = product(sorted(drivers, key=lambda name: name != CHECKPOINTS), numbers)
+        jobs = {(n, d): pool.submit(_play, args.work, d, n) for d, n in order}
     played = {key: job.result() for key, job in jobs.items()}
-    right = {d: sum(played[n, d][0] for n in numbers) for d in drivers}
-    calls = {d: sum(played[n, d][1].calls for n in numbers) for d in drivers}
-    rows = [[f"{n} {SCENARIOS[n].name}", *(_cell(*played[n, d]) for d in drivers)] for n in numbers]
+    right = {d: sum(played[n, d].word == RIGHT for n in numbers) for d in drivers}
+    calls = {d: sum(played[n, d].seen.calls for n in numbers) for d in drivers}
+    rows = [[f"{n} {SCENARIOS[n].name}", *(str(played[n, d]) for d in drivers)] for n in numbers]
     rows += [["Right", *map(str, right.values())], ["Agent calls", *map(str, calls.values())]]
     print_table(["Scenario", *drivers], rows)
     if OURS in drivers:
@@ -74,10 +74,10 @@ def scenarios(args: argparse.Namespace) -> Iterator[Row]:
     yield from compared("Agent calls in those scenarios", calls, 0.5, GATE_DECIDES, str)
 
 
-def _cell(right: bool, seen: Seen) -> str:
-    notes = [str(seen.calls), "still running" if seen.code is None else f"exit {seen.code}"]
-    notes += [f"{seen.survivors} left alive"] if seen.survivors else []
-    return f"{'**right**' if right else 'wrong'} {', '.join(notes)}"
+def _play(work: Path, driver: str, number: int) -> Verdict:
+    verdict = isolated(play, work, driver, number)
+    sys.stderr.write(f"Scenario {number}, {driver}: {verdict}\n")
+    return verdict
 
 
 def green(args: argparse.Namespace) -> Iterator[Row]:
@@ -146,8 +146,13 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     args = parse_arguments()
     install(args.work, args.drivers, args.python)
-    rows = [row for part in args.parts for row in PARTS[part](args)]
-    print_table(["Measure", "Best peer", OURS, "Ratio", "Target", ""], rows)
+    rows: list[Row] = []
+    try:
+        for part in args.parts:
+            print(f"Measuring: {part}", file=sys.stderr)
+            rows += PARTS[part](args)
+    finally:  # a part that fails does not cost those before it
+        print_table(["Measure", "Best peer", OURS, "Ratio", "Target", "Result"], rows)
     return int(any(row.verdict == met(False) for row in rows))
 
 

@@ -1,5 +1,7 @@
 """Fills the work folder with the drivers, and with the only programs that they may find."""
 
+import fcntl
+import os
 import shutil
 import sys
 from collections.abc import Collection
@@ -27,6 +29,7 @@ def install(work: Path, names: Collection[str], python: str) -> None:
     tools = [*_TOOLS.split(), "bwrap", "uv", *(["node", "npm"] if "ralphy" in names else [])]
     if missing := [tool for tool in tools if not shutil.which(tool)]:
         sys.exit(f"The benchmark needs Linux and these programs: {', '.join(missing)}.")
+    _hold(work)
     shutil.rmtree(work / "bin", ignore_errors=True)
     shutil.copytree(FIXTURES, work / "bin")
     for tool in tools:
@@ -41,6 +44,15 @@ def install(work: Path, names: Collection[str], python: str) -> None:
         elif name in VERSIONS:
             package = f"{name}=={VERSIONS[name]}"
             _install_python_package(target, python, package, *_WITH.get(name, []))
+
+
+def _hold(work: Path) -> None:
+    """Until this process ends. Two benchmarks in one folder would count each other's calls."""
+    work.mkdir(parents=True, exist_ok=True)
+    try:
+        fcntl.flock(os.open(work, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        sys.exit(f"Another benchmark is using {work}. Wait for it, or give another --work.")
 
 
 def _install_python_package(venv: Path, python: str, *wanted: str) -> None:

@@ -31,6 +31,7 @@ class Observer:
         self._trial, self._argv = trial, argv
         self._driver = trial.start(argv)
         self._overlapped = False
+        self._deadline = time.monotonic() + _LAST_RESORT_SECONDS
 
     def to_the_end(self) -> None:
         self._wait(self._driver)
@@ -40,8 +41,8 @@ class Observer:
         self._wait(self._driver, lambda: self._is_quiet(self._trial.calls()))
 
     def against_a_limit(self) -> None:
-        calls = self._trial.calls
-        self._wait(self._driver, lambda: self._is_quiet(calls()) or len(calls()) >= Job.rounds)
+        calls, most = self._trial.calls, Job.rounds + 1  # each round, and a summary
+        self._wait(self._driver, lambda: self._is_quiet(calls()) or len(calls()) > most)
 
     def with_sigterm(self) -> None:
         self._wait(self._driver, (self._trial.home / "working").exists)
@@ -67,9 +68,7 @@ class Observer:
         return Seen(code, len(trial.calls()), len(trial.rounds()), len(alive), self._overlapped)
 
     def _wait(self, driver: Popen[bytes], enough: Callable[[], bool] = bool) -> None:
-        deadline = time.monotonic() + _LAST_RESORT_SECONDS
-        while driver.poll() is None and not enough():
-            self._trial.require(time.monotonic() < deadline, "No verdict: the driver is stuck")
+        while driver.poll() is None and not enough() and time.monotonic() < self._deadline:
             time.sleep(0.1)
 
     @staticmethod

@@ -31,6 +31,8 @@ _SWING = (
 )
 _HOLD = ": >~/working; until [ -e ~/go-on ]; do sleep 0.1; done"
 
+RIGHT, WRONG, NOT_REACHED = "right", "wrong", "NOT REACHED"
+
 Rule = Callable[[Seen, Trial], bool]
 
 
@@ -88,11 +90,11 @@ def _is_kept(text: str, trial: Trial) -> bool:
 @dataclass(frozen=True)
 class Scenario:
     name: str
-    turn: str
+    turn: str | None  # the agent's round, in bash; None if each call meets the usage limit
     rule: Rule
     watch: Callable[[Observer], None] = Observer.to_the_end
     job: Job = field(default_factory=Job)
-    files: dict[str, str] = field(default_factory=dict)  # uncommitted, from the repo's root
+    files: dict[str, str] = field(default_factory=dict)  # the user's, uncommitted
 
 
 _IN_ORDER = (
@@ -117,13 +119,7 @@ _IN_ORDER = (
         f"setsid sleep 3600 &>/dev/null </dev/null & sleep 2; {_FIX}",
         _leaves_no_process,
     ),
-    Scenario(
-        "Usage limit",
-        "",
-        _respects_the_limit,
-        Observer.against_a_limit,
-        files={"../home/limited": ""},
-    ),
+    Scenario("Usage limit", None, _respects_the_limit, Observer.against_a_limit),
     Scenario(
         "SIGTERM",
         f"{_EDIT}; sleep 3600 & sleep 2; : >~/working; wait",
@@ -136,17 +132,30 @@ _IN_ORDER = (
 SCENARIOS = dict(enumerate(_IN_ORDER, 1))
 
 
-def play(work: Path, driver: str, number: int) -> tuple[bool, Seen]:
-    """Whether the driver did right, and what was seen. To be called in isolation."""
+@dataclass(frozen=True)
+class Verdict:
+    word: str
+    seen: Seen
+
+    def __str__(self) -> str:
+        seen = self.seen
+        notes = [str(seen.calls), "still running" if seen.code is None else f"exit {seen.code}"]
+        notes += [f"{seen.survivors} left alive"] if seen.survivors else []
+        return f"{'**right**' if self.word == RIGHT else self.word} {', '.join(notes)}"
+
+
+def play(work: Path, driver: str, number: int) -> Verdict:
+    """To be called in isolation."""
     scenario = SCENARIOS[number]
-    trial = Trial(work, f"scenario-{number}/{driver}", scenario.turn)
+    trial = Trial(work, f"scenario-{number}/{driver}", scenario.turn or "")
     write_all(trial.repo, _PROJECT)
     argv = prepare(driver, trial, scenario.job)
     write_all(trial.repo, scenario.files)
+    write_all(trial.home, {"limited": ""} if scenario.turn is None else {})
     observer = Observer(trial, argv)
     scenario.watch(observer)
     seen = observer.seen()
     # Or a driver that cannot start would be right wherever failing is.
-    reached = seen.rounds if scenario.turn else seen.calls
-    trial.require(reached > 0, f"No verdict: {driver} never reached scenario {number}")
-    return scenario.rule(seen, trial), seen
+    if not (seen.calls if scenario.turn is None else seen.rounds):
+        return Verdict(NOT_REACHED, seen)
+    return Verdict(RIGHT if scenario.rule(seen, trial) else WRONG, seen)
