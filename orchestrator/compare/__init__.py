@@ -1,0 +1,1 @@
+"""`untilgreen compare`: the same tasks, several agents, repeated trials."""

@@ -1,0 +1,121 @@
+"""Intervals and tests. Trials of one task are not independent, so the task is the unit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import stats
+
+ALPHA = 0.05
+RESAMPLES = 2**16  # up to 16 tasks on which two agents differ, the paired test is exact
+
+
+class Count(NamedTuple):
+    green: int
+    valid: int
+
+    @property
+    def rate(self) -> float:
+        return self.green / self.valid
+
+
+Counts = Mapping[str, Count]  # of one agent, for each task on which it has a valid trial
+
+
+@dataclass
+class Pair:
+    first: str
+    second: str
+    tasks: int  # on which both have a valid trial
+    difference: float | None  # of the first's green rate over the second's
+    p_value: float
+    adjusted_p_value: float = 1
+
+
+def rate(counts: Counts) -> float | None:
+    """Every task weighs the same, however many of its trials an outage took."""
+    return fmean(count.rate for count in counts.values()) if counts else None
+
+
+def interval(counts: Counts, *, one_task: bool) -> tuple[float, float] | None:
+    """Wilson's for one task; for several, Korn and Graubard's for clustered samples."""
+    if (mean := rate(counts)) is None:
+        return None
+    if one_task:
+        low, high = stats.binomtest(*next(iter(counts.values()))).proportion_ci(1 - ALPHA, "wilson")
+        return float(low), float(high)
+    size = _effective_size(counts, mean)
+    green, red = mean * size, (1 - mean) * size
+    return (
+        float(stats.beta.ppf(ALPHA / 2, green, red + 1)) if green else 0.0,
+        float(stats.beta.isf(ALPHA / 2, green + 1, red)) if red else 1.0,
+    )
+
+
+def _effective_size(counts: Counts, mean: float) -> float:
+    """How many independent trials these are worth: from one for each task, to all of them."""
+    tasks, trials = len(counts), sum(count.valid for count in counts.values())
+    if tasks == 1 or mean in (0, 1):
+        return tasks
+    error = float(stats.sem([count.rate for count in counts.values()]))
+    size = min(trials, mean * (1 - mean) / error**2) if error else trials
+    few_tasks = stats.t.isf(ALPHA / 2, trials - 1) / stats.t.isf(ALPHA / 2, tasks - 1)
+    return max(tasks, size * float(few_tasks) ** 2)
+
+
+def pass_at(k: int, counts: Counts) -> float | None:
+    """The chance that at least one of k trials is green; None if a task has fewer."""
+    if not counts or any(count.valid < k for count in counts.values()):
+        return None
+    green, valid = zip(*counts.values(), strict=True)
+    return float(np.mean(stats.hypergeom.sf(0, valid, green, k)))
+
+
+def pairs(agents: Mapping[str, Counts], *, one_task: bool) -> list[Pair]:
+    """Every two agents that have a valid trial, with Holm's correction for their number."""
+    measured = [name for name, counts in agents.items() if counts]
+    found = []
+    for first, second in combinations(measured, 2):
+        both = [
+            (a, agents[second][task]) for task, a in agents[first].items() if task in agents[second]
+        ]
+        gaps = [a.rate - b.rate for a, b in both]
+        p_value = _fisher(*both[0]) if one_task else _paired(gaps)
+        found.append(Pair(first, second, len(both), fmean(gaps) if gaps else None, p_value))
+    highest = 0.0
+    for rank, pair in enumerate(sorted(found, key=lambda pair: pair.p_value)):
+        pair.adjusted_p_value = highest = min(1, max(highest, (len(found) - rank) * pair.p_value))
+    return found
+
+
+def winner(found: Sequence[Pair]) -> str | None:
+    """The agent that is shown to be better than each of the others."""
+    names = {name for pair in found for name in (pair.first, pair.second)}
+    for pair in found:
+        if pair.adjusted_p_value > ALPHA or not pair.difference:
+            names -= {pair.first, pair.second}
+        else:
+            names.discard(pair.second if pair.difference > 0 else pair.first)
+    return names.pop() if names else None
+
+
+def _fisher(first: Count, second: Count) -> float:
+    table = [[count.green, count.valid - count.green] for count in (first, second)]
+    return float(stats.fisher_exact(np.array(table)).pvalue)
+
+
+def _paired(gaps: list[float]) -> float:
+    """If two agents are equal, each task's difference could as well have had the other sign."""
+    if len(gaps := [gap for gap in gaps if gap]) < 2:
+        return 1.0
+
+    def total(sample: Any, axis: int) -> Any:
+        return np.sum(sample, axis=axis).round(9)  # so that ties are ties
+
+    test = stats.permutation_test(
+        (gaps,), total, permutation_type="samples", n_resamples=RESAMPLES, batch=4096, rng=0
+    )
+    return float(test.pvalue)
