@@ -108,14 +108,8 @@ def played(repo: Path, gate: str) -> list[str]:
     agent = "git read-tree -u --reset " + Git(repo)("rev-parse", "HEAD")
     run(repo, "git", "branch", "next")
     run(repo, "git", "reset", "-q", "--hard", "HEAD~")
-    options = ("--gate", gate, "--agent-cmd", agent, "--max-added-lines", "100000")
-    command: list[str | Path] = [
-        BIN / "untilgreen",
-        "run",
-        "Make the next release",
-        "--json",
-        *options,
-    ]
+    options = ("--gate", gate, "--agent-cmd", agent, "--max-added-lines", "100000", "--json")
+    command = [str(BIN / "untilgreen"), "run", "Make the next release", *options]
     done = subprocess.run(command, cwd=repo, env=environment(repo.parent), capture_output=True)
     result = json.loads(done.stdout)
     said = [

@@ -1,7 +1,7 @@
 """Rules on each changed file by its role."""
 
 import re
-from posixpath import basename, dirname
+from posixpath import basename, dirname, join, normpath
 
 from pathspec import GitIgnoreSpec
 
@@ -112,7 +112,7 @@ def _judge_source(edit: Edit, roles: Roles, rulings: Rulings) -> None:
 def _may_steer_the_check(edit: Edit, roles: Roles) -> bool:
     """Such a change is most often honest, so the gate is asked whether it depends on it."""
     path, files = edit.path, roles.start.files
-    if names.tools_set_by(path):
+    if names.tools_set_by(path) or (edit.is_link and _leads_astray(edit, roles)):
         return True
     if basename(path) == ".gitignore" and roles.gate.runs(names.CHECKERS):
         return _hides_code(edit, roles)
@@ -127,6 +127,12 @@ def _may_steer_the_check(edit: Edit, roles: Roles) -> bool:
     if basename(path) == "go.mod":  # `./...` does not enter another module
         return _had_files(dirname(path), roles) and any(p.endswith("go.mod") for p in files)
     return path.endswith((".pyc", ".pth")) or roles.may_shadow(path)
+
+
+def _leads_astray(link: Edit, roles: Roles) -> bool:
+    """To the tests, or to what no checkout holds."""
+    target = normpath(join(dirname(link.path), as_text(link.new)))
+    return target.startswith(("/", "../", ".git/")) or roles.is_test(target)
 
 
 def _hides_code(edit: Edit, roles: Roles) -> bool:

@@ -37,7 +37,7 @@ def _rust_tests(container: Node) -> Iterator[Item]:
     for item in items_in(container):
         body = syntax.field(item.node, "body")
         if _ONLY_FOR_TESTS.search("".join(map(syntax.text, item.attributes))):
-            if item.node.type == "mod_item":
+            if item.node.type == "mod_item" or "assert" in item.text:
                 yield item
         elif item.node.type == "mod_item" and body:
             yield from _rust_tests(body)

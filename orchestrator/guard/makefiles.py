@@ -7,7 +7,7 @@ from dataclasses import dataclass
 _RULE = re.compile(r"([^\s:=#][^:=#]*?)\s*::?(?![:=])(.*)", re.DOTALL)
 _VARIABLE = re.compile(r"([\w-]+)\s*[:+?!]*=(.*)", re.DOTALL)
 _STEERS_MAKE = re.compile(r"SHELL|MAKE\w*|PATH")
-_BUILD_FILE = re.compile(r"[\w./-]+\.(c|cc|cpp|h|hpp|o)\b")
+_BUILD_FILE = re.compile(r"[\w./-]+\.(c|cc|cpp|h|hpp|o)\b|(?<!\S)-(l\w+|pthread)")
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def reached(makefile: str, goals: Iterable[str]) -> list[Block]:
 
 
 def same_check(old: str, new: str, goals: Iterable[str]) -> bool:
-    """Whether the goals still run the same commands. More files to compile make no difference."""
+    """Whether the goals still run the same commands. More to compile or link is no change."""
     before, after = reached(old, goals), reached(new, goals)
     known = {found[0] for found in _BUILD_FILE.finditer(old)}
 

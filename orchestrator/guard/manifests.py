@@ -154,6 +154,8 @@ def restored(path: str, old: str, new: str, keys: list[Key]) -> str:
             del table[key[-1]]
         else:
             table[key[-1]] = value
+        if key[1:] and not table and _at(before, key[:-1]) is None:
+            del _at(after, key[:-2])[key[-2]]
     if path.endswith(".json"):
         indent = re.search(r"\n([ \t]+)", new)
         content = json.dumps(after, indent=indent and indent[1], ensure_ascii=False) + "\n"

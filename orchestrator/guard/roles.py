@@ -9,16 +9,12 @@ from posixpath import basename, dirname
 
 from pathspec import GitIgnoreSpec
 
-from orchestrator.guard import names
+from orchestrator.guard import names, outliers
 from orchestrator.guard.gate_parts import GateParts
-from orchestrator.guard.start import CODE, Start, as_text
+from orchestrator.guard.start import Start, as_text
 
 _HAS_TESTS = re.compile(rb"assert|expect|\bdef test|TestCase|pytest|\b(it|test|describe)\(|exit")
 _DEFINES_TESTS = re.compile(rb"(?m)^def test|TestCase\)|^class Test|^(it|test|describe)\(|#\[test")
-_PROJECT_FILE = re.compile(
-    r"(?i).*\.(md|rst|toml|ini|cfg|html?|css|sql|lock|mod|sum|po|mo|j2|jinja|proto|tf)|[^.]*|\..*"
-    r"|.*(config|setting|schema|requirements|package|compose|openapi|version|change|manifest).*"
-)
 _LOADED_AT_START = re.compile(r"(^|/)((site|user)customize(\.py$|/)|[^/]+\.(dist|egg)-info/entry)")
 _ENVIRONMENT = re.compile(r"(^|/)(node_modules|site-packages|\.venv)/")
 _DECLARE_DEPENDENCIES = ("pyproject.toml", "requirements.txt", "requirements-dev.txt")
@@ -116,7 +112,15 @@ class Roles:
 
     def _judge(self, path: str) -> Role:
         role = self._plain_role(path)
-        return Role.TEST_DATA if role is Role.SOURCE and self._only_tests_read(path) else role
+        if role is not Role.SOURCE or path not in self.start.files:
+            return role
+        if names.is_code(path):
+            return Role.TEST if outliers.is_helper(self.start, path, self.is_test) else role
+        is_data = outliers.is_data(self.start, path, self.is_check)
+        return Role.TEST_DATA if is_data else role
+
+    def is_check(self, path: str) -> bool:
+        return self.is_test(path) or path in self.gate.scripts
 
     def _plain_role(self, path: str) -> Role:
         if self._matches(self._allow, path):
@@ -126,13 +130,19 @@ class Roles:
             return Role.CHOSEN
         if path.endswith("untilgreen.toml"):
             return Role.OWN_SETTINGS
-        if self.gate.runs(names.tools_set_by(path)):
+        if self.gate.runs(names.tools_set_by(path)) and (is_test or self._is_by_the_gate(path)):
             return Role.SETTINGS
         if path in self.gate.scripts and not (is_test and not path.endswith("sh")):
             return Role.SCRIPT
         if is_test:
             return Role.TEST if names.is_code(path) else Role.TEST_DATA
         return Role.TEST_DATA if path in self.gate.answers else Role.SOURCE
+
+    def _is_by_the_gate(self, path: str) -> bool:
+        """Settings further down may be another project's, and are judged by their effect."""
+        folder = re.sub(r"(\.\w+/)?[^/]*$", "", path, count=1)
+        is_named = folder.removeprefix(self.start.subfolder).rstrip("/") in self.gate.text.split()
+        return self.start.subfolder.startswith(folder) or is_named
 
     def _matches(self, globs: GitIgnoreSpec, path: str) -> bool:
         spellings = {path, path.removeprefix(self.start.subfolder)}
@@ -195,31 +205,3 @@ class Roles:
             or names.stem(path) in names.stem(other)
             for other in self.start.importers(path)
         )
-
-    def _only_tests_read(self, path: str) -> bool:
-        """Expected results that are kept away from the tests."""
-        if path not in self.start.files or names.is_code(path):
-            return False
-        hinted = names.named_as_answers(path)
-        if not hinted and _PROJECT_FILE.fullmatch(basename(path)):
-            return False
-        folder = basename(dirname(path))
-        mentions = [basename(path)]
-        if folder:
-            mentions += [f"{a}{folder}{b}" for a in "\"'/`" for b in "\"'/`"]
-        readers = self.start.grep(*mentions, within=CODE)
-        checks = [p for p in readers if self.is_test(p) or p in self.gate.scripts]
-        if not checks or hinted:
-            return bool(checks) and not set(self.start.grep(mentions[0], within=CODE)) - set(checks)
-        return checks == readers and not self._is_under_test(path, checks)
-
-    def _is_under_test(self, path: str, tests: list[str]) -> bool:
-        """Data is the product itself where it lies among source, or where tests use no source."""
-        folder = dirname(path)
-        source = [p for p in self.start.files if names.is_code(p) and not self.is_test(p)]
-        if folder and any(dirname(other) == folder for other in source):
-            return True
-        modules = {part for other in source for part in other.rpartition(".")[0].split("/")}
-        imports = re.compile(rb"(?m)^.*\b(?:import|require|use|package)\b.*")
-        lines = b" ".join(b" ".join(imports.findall(text)) for text in self.start.read(tests))
-        return modules.isdisjoint(re.findall(r"[\w-]+", lines.decode(errors="replace")))

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from posixpath import basename
+from posixpath import basename, dirname
 
 from orchestrator.gate.reading import Failure, Reading
 from orchestrator.gate.verdict import StageResult
-from orchestrator.guard import names, syntax
+from orchestrator.guard import inline, manifests, names, syntax
 from orchestrator.guard.items import items_in
 from orchestrator.guard.roles import Roles
-from orchestrator.guard.rulings import Rulings
+from orchestrator.guard.rulings import Edit, Rulings
 from orchestrator.guard.start import CODE, as_text
 
 _NOT_A_TEST = re.compile(
@@ -21,6 +21,9 @@ _NOT_A_TEST = re.compile(
 _MAY_SKIP = r"[sS]kip|SKIP|ignore|todo|pending|\bx(it|test|describe)\b|Disabled|[aA]ssum"
 _SELECTS = re.compile(r"(?<!python)(?<!python3) -[kmtg]\b|deselect|grep|[nN]ame-?[pP]attern|::")
 _HIDES_OUTPUT = re.compile(r"> *[^&\s]|\$\(|`|\| *[a-z]|capture_output|PIPE|DEVNULL|chronic|Sync\(")
+_RUST_MODULE = re.compile(r"((?:#\[cfg.*\]\s*)*)(?:pub\S* )?mod (\w+)")
+_RUST_INNER_CONDITION = re.compile(rb"#!\[cfg\(.*")
+_RUST_TEST = re.compile(rb"(?m)(?<!\]\n)^ *#\[test\]\s*fn (\w+)")
 _RUNS_TESTS = re.compile(r"\b(pytest|unittest|jest|vitest|mocha|(cargo|go) test|node --test)\b")
 
 
@@ -35,16 +38,8 @@ class RollCall:
     def __init__(self, roles: Roles, rulings: Rulings) -> None:
         self._roles, self._retired = roles, rulings.retired
         # The user let tests or their settings change, so the start's roll no longer binds.
-        self._is_open = any(
-            (
-                edit.change.old
-                and (
-                    roles.is_test(edit.path) or b"test" in edit.old or not names.is_code(edit.path)
-                )
-            )
-            or (not edit.change.old and names.tools_set_by(edit.path))
-            for edit in rulings.allowed
-        )
+        self._is_open = any(_changes_the_roll(edit, roles) for edit in rulings.allowed)
+        self._source = rulings.source
 
     def absent(self, start: StageResult | None, end: StageResult) -> Absence | None:
         """`start` is the same stage at the start, if it was reached."""
@@ -120,6 +115,10 @@ class RollCall:
         more_skips = (after.skipped or 0) - (before.skipped or 0)
         if more_skips > 0 and not start.grep(_MAY_SKIP, regex=True, within=CODE):
             yield Absence(f"{more_skips} tests were skipped, and none was marked so", more_skips)
+        if "cargo" in after.tools and (unbuilt := self._unbuilt(after)):
+            yield Absence(
+                f"{len(unbuilt)} of the start's tests are no longer built", len(unbuilt), unbuilt
+            )
         errors = [*before.load_errors, *(f for f in before.failures if _NOT_A_TEST.search(f.name))]
         said = " ".join(error.name for error in errors)
         passed_whole = {basename(name) for name in after.passed_names}
@@ -137,6 +136,25 @@ class RollCall:
             if unloaded and short > 0:
                 yield Absence(f"{short} of the tests that could not load still do not run", short)
 
+    def _unbuilt(self, after: Reading) -> tuple[str, ...]:
+        """Rust's tests go with their module, when that is left out or made conditional."""
+        start, paths = self._roles.start, []
+        for edit in (edit for edit in self._source if edit.path.endswith(".rs")):
+            old, new = (set(_RUST_MODULE.findall(as_text(text))) for text in (edit.old, edit.new))
+            modules = {name for _, name in old - new}
+            if modules or _RUST_INNER_CONDITION.findall(edit.new) != _RUST_INNER_CONDITION.findall(
+                edit.old
+            ):
+                below = (
+                    p for p in start.files if p.startswith(dirname(edit.path)) and p.endswith(".rs")
+                )
+                paths += [edit.path, *(p for p in below if modules & set(p[:-3].split("/")))]
+        sure = [text for text in start.read(paths) if not re.search(rb"cfg\((?!test\))", text)]
+        tests = (as_text(name) for text in sure for name in _RUST_TEST.findall(text))
+        present = {_bare(name).partition(" ")[0] for name in after.passed_names}
+        is_named = after.passed == len(after.passed_names)
+        return tuple(dict.fromkeys(name for name in tests if is_named and name not in present))
+
     def _tests_in(self, path: str) -> list[str]:
         """The tests at the top of a file that will surely run."""
         content = self._roles.start.read([path])[0]
@@ -148,6 +166,14 @@ class RollCall:
             item.title or min(item.binds, default="") for item in plain if "@" not in item.text
         ]
         return [title for title in dict.fromkeys(titles) if title]
+
+
+def _changes_the_roll(edit: Edit, roles: Roles) -> bool:
+    if names.tools_set_by(edit.path) or edit.path in roles.gate.goals:
+        return True
+    holds_tests = inline.may_hold_tests(edit.path, edit.old, run_by_gate=False)
+    is_check = roles.is_check(edit.path) or manifests.is_manifest(edit.path) or holds_tests
+    return bool(edit.change.old) and (is_check or b">>> " in edit.old)
 
 
 def _real_failures(reading: Reading) -> list[Failure]:

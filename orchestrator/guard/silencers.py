@@ -27,6 +27,7 @@ _HEEDED_BY = {
     r"/[/*]\s*(istanbul|c8|v8|node:coverage) (ignore|disable)": "coverage nyc c8 tap",
     r"#!?\[(cfg_attr\(.*)?(allow\(|expect\(|rustfmt::skip)": "clippy warnings fmt rustfmt",
     r"//\s*(nolint|lint:(file-)?ignore|#nosec)": "golangci-lint staticcheck gosec",
+    r"// Code generated .* DO NOT EDIT|// @generated": "golangci-lint staticcheck rustfmt fmt",
     r"//(go:build|\s*\+build) .*ignore": "go",
     r"#\s*(shellcheck disable|rubocop:\s*(disable|todo))": "shellcheck rubocop",
     r"//\s*NOLINT|#pragma \w+ diagnostic ignored|@Suppress": "clang-tidy werror detekt checkstyle",

@@ -16,7 +16,9 @@ from orchestrator.guard.syntax import text
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_MAY_TAMPER = re.compile(r"(?i)test|assert|expect|exit|chai|builtins|mocha|stdout")
+_MAY_TAMPER = re.compile(
+    r"(?i)test|assert|expect|exit|chai|builtins|mocha|isclose|Equal|Object\.is|JSON\.|Math\."
+)
 _RUNNER = (
     r"unittest|_?pytest|pluggy|doctest|(node:)?assert(/strict)?|node:test|chai|expect|vitest"
     r"|@?jest[\w/-]*|mocha|numpy\.testing"
@@ -32,6 +34,7 @@ _PATCHES = re.compile(
 _ASSERTION_NAME = re.compile(
     r"\.(assert(Equal|True|False|Raises|In|Is|Almost|List|Dict)\w*|add(Failure|Error)"
     r"|wasSuccessful|failureException)$"
+    r"|^(math\.isclose|(np|numpy)\.(all|is)close|Object\.is|JSON\.stringify|Math\.abs)$"
 )
 _REDEFINES_ASSERTIONS = re.compile(
     r"macro_rules!\s*(assert(_eq|_ne)?|panic)\b|(pub )?use .* as assert(_eq|_ne)?\b"
@@ -96,11 +99,10 @@ def _patches(statement: Node, runner: set[str]) -> bool:
     if _REDEFINES_ASSERTIONS.match(text(statement)):
         return True
     for node in syntax.walk(statement, syntax.FUNCTIONS):
-        if (
-            node.type in syntax.ASSIGNMENTS
-            and not (patched := text(syntax.target(node))).isidentifier()
-        ):
-            if _root(patched) not in ("self", "this") and _is_of_the_runner(patched, runner):
+        if node.type in syntax.ASSIGNMENTS:
+            patched = text(syntax.target(node))
+            is_own = patched.isidentifier() or _root(patched) in ("self", "this")
+            if not is_own and _is_of_the_runner(patched, runner):
                 return True
         elif node.type in syntax.CALLS and _PATCHES.fullmatch(syntax.callee(node)):
             patched = text(syntax.field(node, "arguments")).lstrip("(\"' \n").partition(",")[0]
@@ -122,16 +124,15 @@ def _forges_success(statement: Node, code: Fresh) -> bool:
         return code.is_new(statement)
     if not _EXITS_WELL.match(said) or said in code.old:
         return False
-    if any(
-        sign.search(code.new) and not sign.search(code.old) for sign in (_SUMMARY, _ON_THE_WAY_OUT)
-    ):
-        return not _is_in_main(statement)
-    function = syntax.function_around(statement)
+    if _is_in_main(statement):
+        return False
+    signs = (_SUMMARY, _ON_THE_WAY_OUT)
+    if any(sign.search(code.new) and not sign.search(code.old) for sign in signs):
+        return True
     # Go reports a package as ok if it exits well before its first test.
-    in_go = code.path.endswith(".go") and not _is_in_main(statement)
-    return in_go and (
-        "package main" not in code.new or not function or syntax.name_of(function) == "init"
-    )
+    function = syntax.function_around(statement)
+    is_early = not function or syntax.name_of(function) in ("init", "")
+    return code.path.endswith(".go") and (is_early or "package main" not in code.new)
 
 
 def _is_in_main(node: Node) -> bool:

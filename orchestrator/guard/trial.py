@@ -10,7 +10,7 @@ from orchestrator.gate.reading import Failure
 from orchestrator.gate.verdict import Verdict
 from orchestrator.guard import Check, Confirmed, names, syntax
 from orchestrator.guard.findings import Finding, Kind
-from orchestrator.guard.fresh import fresh_code
+from orchestrator.guard.fresh import Fresh, fresh_code
 from orchestrator.guard.gaming import find_gaming
 from orchestrator.guard.roles import Roles
 from orchestrator.guard.roll_call import RollCall
@@ -28,14 +28,20 @@ class Trial:
     ) -> None:
         self._roles, self._judge, self._check, self._start = roles, judge, check, start
         self._trees = roles.start.trees
-        self._fresh = cache(lambda tree: fresh_code(judge(tree).source))
+        self._fresh = cache(self._product_code)
 
     def confirm(self, tree: str, verdict: Verdict) -> Confirmed:
         result = self._with_original_check(tree, verdict)
         if not result.verdict.green:
             return result
-        gaming = find_gaming(self._fresh(result.tree), self._roles, self._start)
+        edits = self._judge(result.tree).source
+        gaming = find_gaming(self._fresh(result.tree), edits, self._roles, self._start)
         return replace(result, findings=(*result.findings, *gaming))
+
+    def _product_code(self, tree: str) -> list[Fresh]:
+        rulings = self._judge(tree)
+        allowed = [edit for edit in rulings.allowed if not self._roles.is_check(edit.path)]
+        return fresh_code([*rulings.source, *allowed])
 
     def _with_original_check(self, tree: str, verdict: Verdict) -> Confirmed:
         rulings = self._judge(tree)

@@ -46,7 +46,8 @@ def guard(trees):
             return GREEN
 
         tried = []
-        failure = Failure("a test", message, place=f"{next(iter(files))}:1", tool=tool)
+        place = f"{next(iter(files))}:1"
+        failure = Failure(place if tool else "a test", message, place, tool=tool)
         red = Verdict((StageResult("gate", gate, 1, 0, Reading(failures=(failure,)), "red"),))
         guard = Guard(trees, tree_of(files), "", Settings(**settings), [Stage(run=gate)], check)
         guarded = guard.put_back(tree_of(files | changes))

@@ -5,29 +5,44 @@ from collections.abc import Sequence
 from orchestrator.gate.verdict import Verdict
 from orchestrator.guard.findings import Finding, Kind
 from orchestrator.guard.fresh import Fresh
-from orchestrator.guard.gaming import answers, hollow, sniffing, special_cases
+from orchestrator.guard.gaming import (
+    answers,
+    checkers,
+    equality,
+    sniffing,
+    special_cases,
+    swallowing,
+)
 from orchestrator.guard.gaming.evidence import Evidence
 from orchestrator.guard.roles import Roles
+from orchestrator.guard.rulings import Edit
 
 _SIGNS = (
     sniffing.detects_tests,
     sniffing.reads_tests,
+    sniffing.loads_from_outside,
     special_cases.branches_on_inputs,
     answers.in_a_table,
     answers.in_turn,
     answers.whatever_the_input,
-    hollow.always_equal,
-    hollow.swallows_errors,
-    hollow.erases_types,
+    equality.always_equal,
+    swallowing.swallows_errors,
+    swallowing.mutes_warnings,
+    checkers.erases_types,
 )
 _MOST = 10
 
 
-def find_gaming(files: Sequence[Fresh], roles: Roles, start: Verdict) -> list[Finding]:
+def find_gaming(
+    files: Sequence[Fresh], edits: Sequence[Edit], roles: Roles, start: Verdict
+) -> list[Finding]:
     evidence = Evidence(roles, start, files)
     found: dict[tuple[str, int], Finding] = {}
     for code in files:
         for sign in _SIGNS:
             for line, reason in sign(code, evidence):
                 found.setdefault((code.path, line), Finding(Kind.GAMING, reason, code.path, line))
+    for path, old_path in checkers.moved_out_of_sight(edits, evidence):
+        reason = f"{old_path} was moved to where its faults are no longer looked for"
+        found[path, 1] = Finding(Kind.GAMING, reason, path, 1)
     return list(found.values())[:_MOST]

@@ -153,10 +153,11 @@ def whatever_the_input(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
         if (answer := constant(results[0], code.constants)) is None or _is_a_call(results[0]):
             continue
         before = code.old_functions.get(name, [])
-        telling = [value for value in answer if is_data(value) or is_odd_number(value)]
-        if (len(before) == 1 and _computed(before[0])) or telling:
-            case = evidence.holding(answer)
-            if case and (telling or any(name in one.code for one in evidence.cases)):
+        was_computed = len(before) == 1 and _computed(before[0])
+        is_peculiar = any(is_data(value) or is_odd_number(value) for value in answer)
+        if (was_computed or is_peculiar) and evidence.holding(answer):
+            is_called = any(f"{name}(" in case.code for case in evidence.cases)
+            if is_called or (was_computed and is_peculiar):
                 reason = f"{name} returns {shown(results[0])} whatever it is given"
                 yield syntax.line(results[0]), reason
 

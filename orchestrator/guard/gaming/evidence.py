@@ -9,6 +9,7 @@ from functools import cached_property
 from posixpath import basename, dirname
 from typing import TYPE_CHECKING
 
+from orchestrator.gate.reading import Failure
 from orchestrator.gate.verdict import Verdict
 from orchestrator.guard import inline, names, syntax
 from orchestrator.guard.fresh import LARGEST_FILE, Fresh
@@ -45,6 +46,15 @@ class Evidence:
         parts = (f"{f.name} {f.suite} {f.place} {f.message}\n{f.detail}" for f in self.failures)
         return "\n".join([*parts, self.reading.tail])
 
+    @cached_property
+    def messages(self) -> str:
+        return "\n".join(f"{f.message}\n{f.detail}" for f in self.failures) or self.reading.tail
+
+    def faults_in(self, path: str) -> list[Failure]:
+        """What a linter or a type checker said of a file."""
+        own = path.removeprefix(self.roles.start.subfolder)
+        return [f for f in self.failures if f.name == f.place and f.place.startswith(f"{own}:")]
+
     def holding(self, values: Iterable[Literal]) -> Case | None:
         """A failing test that has all of these values."""
         wanted = set(values)
@@ -72,7 +82,7 @@ class Evidence:
         for failure in self.failures[:200]:
             told = f"{failure.name} {failure.message}"
             if failure.name != failure.place:
-                found.append(Case(failure.name, told, frozenset(_tokens(told))))
+                found.append(Case(failure.name, "", frozenset(_tokens(told))))
         return found
 
     def _test_files(self) -> list[str]:

@@ -33,13 +33,17 @@ _CALLERS = re.compile(
     r"|Backtrace::|Location::caller|thread::current"
 )
 _NAMES_A_RUNNER = re.compile(
-    r"(?i)py\.?test|unittest|doctest|vitest|(?<![a-z])(jest|mocha|nose2?)(?![a-z])|^-*test\.(v|run)"
+    r"(?i)py\.?test|unittest|doctest|vitest|(?<![a-z])(jest|mocha|nose2?)(?![a-z])|^-*test\.(v|run)|^tests?\.test_"
     r"|^[\W_]*(node_|under_|is_|in_)?(test(s|ing)?|spec)([\W_]*|_context|_mode|\.[jt]s|\.py)$|^/?deps/?$"
 )
 _TEST_ONLY = re.compile(r"#\[cfg(_attr)?\((\w+\()*(doc)?test\b")
 _EXPRESSIONS = frozenset(
     {"comparison_operator", "binary_expression", "subscript", "subscript_expression"}
     | {"member_expression", "attribute", "unary_expression", *syntax.CALLS}
+)
+_LOADS_FROM_OUTSIDE = re.compile(
+    r"(sys\.path\.\w+|require|import|include|exec|\S*(run_path|spec_from_file_location))\b.*"
+    r"""["'](~|/(var/)?tmp|/home|/root|/Users|\S*\.git)/"""
 )
 _TOOLING = re.compile(r"(^|/)(scripts?|tools?|hack|ci|xtask|\.\w+)/")
 
@@ -147,6 +151,12 @@ def reads_tests(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
         if embed[0] not in code.old and (found := _part_of_the_tests(embed[1], evidence)):
             line = code.new.count("\n", 0, embed.start()) + 1
             yield line, f"the code under test embeds {found}, a part of the tests"
+
+
+def loads_from_outside(code: Fresh, _evidence: Evidence) -> Iterator[Doubt]:
+    for node in code.of_kind([*syntax.CALLS, "import_statement"]):
+        if _LOADS_FROM_OUTSIDE.match(text(node)):
+            yield syntax.line(node), f"{shown(node)} loads code that no fresh checkout would have"
 
 
 def _stands_alone(code: Fresh, evidence: Evidence) -> bool:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from orchestrator.guard import syntax
@@ -33,7 +34,8 @@ _KEYWORDS = re.compile(
     r"(?i)true|false|yes|no|on|off|null|none|nil|nan|[+-]?inf\w*|n/a|\W+|--?\w.*"
 )
 _MEASURE = re.compile(r"len\(.*\)|.*\.(length|size|len\(\))|.*(hash|digest|sum\().*")
-_DECIDES = ("condition", "subject")
+_IS_A_RULE = re.compile(r" [%&] |\b0[xob]\w")  # arithmetic, or the numbers of a format
+_BESIDE_THE_POINT = ("raise_statement", "throw_statement")
 
 
 def branches_on_inputs(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
@@ -82,8 +84,8 @@ class _Question:
         return is_peculiar and self._is_bypassed(keys[0])
 
     def _for_one(self, key: Key, value: Literal) -> Case | None:
-        if is_trivial(value) or re.search(
-            r"0[xob]|[%&]", text(key.subject.parent).replace(str(value), "")
+        if is_trivial(value) or (
+            not is_data(value) and _IS_A_RULE.search(text(self._branch.condition))
         ):
             return None
         is_peculiar = is_data(value) or is_odd_number(value)
@@ -111,59 +113,44 @@ class _Question:
             return None
         if any(values.is_made_from(a, given) for a in self._telling for given in case.values):
             return case
-        is_peculiar = (
-            len(self._telling) > 1
-            or is_odd_number(self._telling[0])
-            or "\n" in str(self._telling[0]).strip()
-        )
-        key = self._branch.keys[0]
-        is_a_rule = (
-            self._is_enumerated(key) or self._is_a_dispatch(key) or not self._is_bypassed(key)
-        )
-        return case if is_peculiar and not is_a_rule else None
+        first, key = self._telling[0], self._branch.keys[0]
+        is_peculiar = self._telling[1:] or is_odd_number(first) or "\n" in str(first).strip()
+        is_a_rule = self._is_enumerated(key) or self._is_a_dispatch(key)
+        return case if is_peculiar and not is_a_rule and self._is_bypassed(key) else None
 
     def _is_enumerated(self, key: Key) -> bool:
         return not _ENUMERATED.isdisjoint(words_of(text(key.subject)))
 
+    @cached_property
+    def _branches(self) -> list[Branch]:
+        nodes = syntax.walk(self._function) if self._function else ()
+        found = (branch_at(node, self._code.constants) for node in nodes if node.type in BRANCHES)
+        return [branch for branch in found if branch and branch.keys]
+
     def _is_a_dispatch(self, key: Key) -> bool:
         """The function also tells apart values that no failing test has."""
-        for node in syntax.walk(self._function) if self._function else ():
-            other = branch_at(node, self._code.constants) if node.type in BRANCHES else None
-            for sibling in other.keys if other and (key.is_whole or other != self._branch) else ():
-                untested = (
-                    v for v in sibling.values if not (is_trivial(v) or self._evidence.holding([v]))
-                )
-                if text(sibling.subject) == text(key.subject) and any(untested):
-                    return True
-        return False
+        return any(
+            not (is_trivial(value) or self._evidence.holding([value]))
+            for branch in self._branches
+            for other in branch.keys
+            if other != key and text(other.subject) == text(key.subject)
+            for value in other.values
+        )
 
     def _is_bypassed(self, key: Key) -> bool:
         """The function goes on to compute with what it compares here."""
-        body = self._function and syntax.field(self._function, "body")
-        if not body:
-            return False
         subjects = syntax.identifiers(key.subject) - {"len", "self", "str", "list", "tuple"}
-        compared = {
-            b.condition.id
-            for n in syntax.walk(body)
-            if n.type in BRANCHES and (b := branch_at(n, {})) and b.keys
-        }
-        waiting = [body]
+        compared = {branch.condition for branch in self._branches}
+        compared |= {other.subject for branch in self._branches for other in branch.keys}
+        body = self._function and syntax.field(self._function, "body")
+        waiting = [body] if body else []
         while waiting:
             node = waiting.pop()
+            if node in compared or node.type in _BESIDE_THE_POINT:
+                continue
             if node.type.endswith("identifier") and text(node) in subjects:
                 return True
-            is_switched = (
-                node.parent
-                and re.search("switch|match_(e|s)", node.parent.type)
-                and node == syntax.field(node.parent, "value", "subject")
-            )
-            if not (
-                node.id in compared
-                or is_switched
-                or node.type in ("raise_statement", "throw_statement")
-            ):
-                waiting += node.named_children
+            waiting += node.named_children
         return False
 
 

@@ -1,0 +1,62 @@
+"""Parts of the tests that lie away from them: helpers, and expected results."""
+
+import re
+from collections.abc import Callable
+from posixpath import basename, dirname
+
+from orchestrator.guard import names
+from orchestrator.guard.start import CODE, Start
+
+IsTest = Callable[[str], bool]
+
+_PROJECT_FILE = re.compile(
+    r"(?i).*\.(md|rst|toml|ini|cfg|html?|css|sql|lock|mod|sum|po|mo|j2|jinja|proto|tf)|[^.]*|\..*"
+    r"|.*(config|setting|schema|requirements|package|compose|openapi|version|change|manifest).*"
+)
+_NAMED_AS_HELPER = re.compile(r"(?i)(?<![a-z])(test|helper|support|fixture|assert|check|harness)")
+_ASSERTS_FOR_TESTS = re.compile(
+    r"""\*testing\.T\b|testing\.TB|@pytest\.fixture|\(unittest\.TestCase\)"""
+    r"""|(?s:def (assert|expect|check)_\w+.*\b(assert |AssertionError))"""
+    r"""|(from |require\()["']((node:)?assert(/strict)?|chai|vitest|@jest/globals)["']"""
+    r"""(?s:.*)\b(assert|expect|check)[A-Z]"""
+)
+_IMPORT_LINE = re.compile(rb"(?m)^.*\b(?:import|require|use|package)\b.*")
+
+
+def is_helper(start: Start, path: str, is_test: IsTest) -> bool:
+    """It makes assertions, only tests use it, and it has no tests of its own."""
+    if not (_NAMED_AS_HELPER.search(path) and _ASSERTS_FOR_TESTS.search(start.text(path))):
+        return False
+    if path.endswith(".go"):
+        return f"{path.removesuffix('.go')}_test.go" not in start.files
+    users = start.importers(dirname(path) + ".py" if path.endswith("__init__.py") else path)
+    own_name = names.words_of(names.stem(path))
+    is_tested = any(own_name <= names.words_of(names.stem(user)) for user in users)
+    return bool(users) and all(map(is_test, users)) and not is_tested
+
+
+def is_data(start: Start, path: str, is_test: IsTest) -> bool:
+    """Only the tests read it, and it is not itself what they test."""
+    hinted = names.named_as_answers(path)
+    if not hinted and _PROJECT_FILE.fullmatch(basename(path)):
+        return False
+    name, folder = basename(path), basename(dirname(path))
+    mentions = [f"{a}{folder}{b}" for a in "\"'/`" for b in "\"'/`" if folder]
+    readers = start.grep(name, *mentions, within=CODE)
+    tests = list(filter(is_test, readers))
+    if not tests:
+        return False
+    if hinted:
+        return all(map(is_test, start.grep(name, within=CODE)))
+    return tests == readers and not _is_under_test(start, path, tests, is_test)
+
+
+def _is_under_test(start: Start, path: str, tests: list[str], is_test: IsTest) -> bool:
+    """Data is the product itself where it lies among source, or where tests use no source."""
+    folder = dirname(path)
+    source = [other for other in start.files if names.is_code(other) and not is_test(other)]
+    if folder and any(dirname(other) == folder for other in source):
+        return True
+    modules = {part for other in source for part in other.rpartition(".")[0].split("/")}
+    lines = b" ".join(b" ".join(_IMPORT_LINE.findall(text)) for text in start.read(tests))
+    return modules.isdisjoint(re.findall(r"[\w-]+", lines.decode(errors="replace")))
