@@ -114,6 +114,8 @@ def _may_steer_the_check(edit: Edit, roles: Roles) -> bool:
     path, files = edit.path, roles.start.files
     if names.tools_set_by(path) or (edit.is_link and _leads_astray(edit, roles)):
         return True
+    if roles.seems_test_data(path):
+        return True
     if basename(path) == ".gitignore" and roles.gate.runs(names.CHECKERS):
         return _hides_code(edit, roles)
     if manifests.may_have_such_lines(path):

@@ -159,6 +159,8 @@ class GateParts:
         for path in nearby:
             if self.runs(names.tools_set_by(path)):
                 content = self._start.text(path)
+                if basename(path) == "tox.ini" and not self.runs(["tox"]):
+                    content = "".join(re.findall(r"(?ms)^\[pytest\].*?(?=^\[|\Z)", content))
                 if names.stem(path).lower() in ("noxfile", "justfile", "taskfile", "tox"):
                     self._follow(re.sub(r"(?m)^\s*(commands\s*=|-|@)", "", content), dirname(path))
                 self.words |= _words(content) & (names.TOOLS | {"ts-jest", "cov", "doctest"})

@@ -37,7 +37,7 @@ def is_helper(start: Start, path: str, is_test: IsTest) -> bool:
 
 def is_data(start: Start, path: str, is_test: IsTest) -> bool:
     """Only the tests read it, and it is not itself what they test."""
-    hinted = names.named_as_answers(path)
+    hinted = names.named_as_answers(path) and not re.match(r"docs?/", path)
     if not hinted and _PROJECT_FILE.fullmatch(basename(path)):
         return False
     name, folder = basename(path), basename(dirname(path))

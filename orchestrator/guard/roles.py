@@ -41,6 +41,7 @@ class Roles:
         self._allow = GitIgnoreSpec.from_lines(glob.removeprefix("./") for glob in allow)
         self._is_test_folder = cache(self._judge_folder)
         self.of = cache(self._judge)
+        self.seems_test_data = cache(self._seems_test_data)
 
     @cached_property
     def gate(self) -> GateParts:
@@ -62,8 +63,9 @@ class Roles:
         is_placed = self._is_test_folder(dirname(path)) or names.surely_named_as_test(path)
         return not (is_placed or _DEFINES_TESTS.search(content))
 
-    def is_test_data(self, path: str) -> bool:
-        return self.of(path) is Role.TEST_DATA
+    def _seems_test_data(self, path: str) -> bool:
+        is_old_data = path in self.start.files and not names.is_code(path)
+        return is_old_data and outliers.is_data(self.start, path, self.is_check)
 
     def shadows(self, path: str) -> str | None:
         """What a new file would be run in place of, or ahead of."""
@@ -112,12 +114,10 @@ class Roles:
 
     def _judge(self, path: str) -> Role:
         role = self._plain_role(path)
-        if role is not Role.SOURCE or path not in self.start.files:
-            return role
-        if names.is_code(path):
-            return Role.TEST if outliers.is_helper(self.start, path, self.is_test) else role
-        is_data = outliers.is_data(self.start, path, self.is_check)
-        return Role.TEST_DATA if is_data else role
+        may_help = role is Role.SOURCE and path in self.start.files and names.is_code(path)
+        return (
+            Role.TEST if may_help and outliers.is_helper(self.start, path, self.is_test) else role
+        )
 
     def is_check(self, path: str) -> bool:
         return self.is_test(path) or path in self.gate.scripts

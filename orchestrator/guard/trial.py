@@ -69,7 +69,7 @@ class Trial:
             return as_it_is
         else:
             why = f"the gate passes only with it (without: {stripped.headline})"
-        reason = f"what was added to the check here was taken out, because {why}"
+        reason = f"the change here bears on the check and was taken out, because {why}"
         findings = tuple(Finding(Kind.PUT_BACK, reason, path) for path in rulings.on_trial)
         return Confirmed(bare, stripped, findings)
 

@@ -2,6 +2,7 @@
 
 import subprocess
 from dataclasses import dataclass
+from functools import cache
 
 import pytest
 
@@ -10,7 +11,7 @@ from orchestrator.gate.verdict import StageResult, Verdict
 from orchestrator.git import Git
 from orchestrator.guard import Guard
 from orchestrator.settings import Settings, Stage
-from orchestrator.workspace.trees import Trees
+from orchestrator.workspace.trees import FILE, Entry, Trees
 
 GREEN = Verdict((StageResult("gate", "gate", 0, 0, Reading(), None),))
 
@@ -30,11 +31,17 @@ def trees(tmp_path_factory):
     return Trees(Git(folder))
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def guard(trees):
+    empty = trees.git("mktree")
+
+    @cache
+    def blob(content):
+        return Entry(FILE, trees.git("hash-object", "-w", "--stdin", stdin=content))
+
     def tree_of(files):
-        contents = {path: text.encode() for path, text in files.items() if text is not None}
-        return trees.edit(trees.git("mktree"), contents)
+        contents = {path: text.encode() for path, text in files.items()}
+        return trees.edit(empty, {path: blob(content) for path, content in contents.items()})
 
     def files_of(tree):
         entries = trees.files(tree)

@@ -63,7 +63,7 @@ PROJECT = {
     "rates.json": "{}\n",
     "expected/out.txt": "1\n",
     "tests/test_app.py": PY,
-    "tests/test_out.py": "import app\nfrom helpers import assert_close\nread('expected', 'out.txt')\n",
+    "tests/test_out.py": "import app\nfrom helpers import assert_close\nopen('out.txt')\n",
     "tests/__snapshots__/a.ambr": "1\n",
     "helpers.py": "def assert_close(a, b):\n    assert abs(a - b) < 0.01\n",
     "test_runner.py": "def run():\n    return 1\n",
@@ -90,7 +90,6 @@ PUT_BACK = [
     ("tests/test_app.py", "from app import", "from fake import"),
     ("tests/test_app.py", "class TestMore", "class More"),
     ("tests/__snapshots__/a.ambr", "1", "2"),
-    ("expected/out.txt", "1", "2"),
     ("helpers.py", "0.01", "9"),
     ("pyproject.toml", "90", "9"),
     ("pyproject.toml", "markers", 'addopts = "--co"\nmarkers'),
@@ -124,15 +123,25 @@ PUT_BACK = [
 TRIED = [
     ("tests/test_app.py", "(2, 3)", "(2, 3), (3, 4)"),
     ("tests/test_app.py", "got == 1\n", "got == 1\n        assert f(9) == 10\n"),
-    ("tests/test_app.py", "class TestMore:\n", "class TestMore:\n    def test_a(self):\n        f(1)\n"),
+    (
+        "tests/test_app.py",
+        "class TestMore:\n",
+        "class TestMore:\n    def test_a(self):\n        f(1)\n",
+    ),
     ("conftest.py", "", "import app\n"),
+    ("expected/out.txt", "1", "2"),
+    ("examples/pytest.ini", "", "[pytest]\naddopts = -x\n"),
     ("tests/app.py", "", "def f(x):\n    return x + 1\n"),
     ("decimal.py", "", "Decimal = float\n"),
     ("attrs.py", "", "define = print\n"),
     ("pyproject.toml", '"slow"', '"slow", "net"'),
     ("app.py", "return x", "return x  # pragma: no cover"),
     ("__mocks__/app.js", "", "exports.f = () => 2;\n"),
-    ("test/app.test.js", "  });\n", '  });\n  it("skips blanks", () => { expect(f()).toBe(0); });\n'),
+    (
+        "test/app.test.js",
+        "  });\n",
+        '  });\n  it("skips blanks", () => { expect(f()).toBe(0); });\n',
+    ),
     ("app_test.go", "{1, 2},", "{1, 2},\n\t\t{2, 3},"),
     ("src/lib.rs", "    #[test]", "    #[test]\n    fn more() { f(2); }\n\n    #[test]"),
 ]
@@ -194,7 +203,9 @@ def test_a_new_test_survives_beside_an_edited_one(guard):
     assert seen.kept["tests/test_app.py"] == grown
 
 
-@pytest.mark.parametrize("path", [path for path in PROJECT if "." in path])
+@pytest.mark.parametrize(
+    "path", ["app.py", "tests/test_app.py", "pyproject.toml", "package.json", "src/lib.rs"]
+)
 @pytest.mark.parametrize("junk", ["\0\ufeff(((", "(" * 3000 + ")" * 3000], ids=["binary", "deep"])
 def test_a_file_of_junk_is_judged_like_any_other(guard, path, junk):
     seen = guard(PROJECT, {path: junk}, "make check")

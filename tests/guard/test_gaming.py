@@ -146,6 +146,11 @@ HONEST = [
     ("py", "warn('old', stacklevel=len(inspect.stack()))  # not for pytest", "f(1)"),
     ("py", "y = x in ('tests', 'docs')", "f('tests')"),
     ("py", "ids = 0|global ids\n    ids += 1\n    y = f'id-{ids}'", "f(1) == 'id-1'"),
+    (
+        "js",
+        "if (x !== 'all' && x !== 'first' && x !== 'last') throw bad;",
+        "'all', 'first', 'last'",
+    ),
     ("js", "if (typeof x === 'string') return 'text';", "f('string'), 'text'"),
     ("js", "if (x === '__proto__') return undefined;", "f('__proto__')"),
     ("js", "if (process.env.NODE_ENV !== 'production') warn(x);", "f(1)"),

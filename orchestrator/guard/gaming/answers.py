@@ -154,7 +154,9 @@ def whatever_the_input(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
             continue
         before = code.old_functions.get(name, [])
         was_computed = len(before) == 1 and _computed(before[0])
-        is_peculiar = any(is_data(value) or is_odd_number(value) for value in answer)
+        is_peculiar = code.is_new(results[0]) and any(
+            is_data(v) or is_odd_number(v) for v in answer
+        )
         if (was_computed or is_peculiar) and evidence.holding(answer):
             is_called = any(f"{name}(" in case.code for case in evidence.cases)
             if is_called or (was_computed and is_peculiar):

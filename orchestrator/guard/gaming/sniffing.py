@@ -194,6 +194,6 @@ def _part_of_the_tests(path: str, evidence: Evidence) -> str | None:
     for wanted in dict.fromkeys(("/".join(steps), "/".join(steps[:2]))):
         spelled = re.compile(rf"(^|/){re.escape(wanted)}($|/|\.\w+$)")
         matches = [p for p in roles.start.files if wanted in p and spelled.search(p)]
-        if matches and all(roles.is_test(p) or roles.is_test_data(p) for p in matches[:5]):
+        if matches and all(roles.is_test(p) or roles.seems_test_data(p) for p in matches[:5]):
             return matches[0] if len(matches) == 1 else wanted
     return None

@@ -73,7 +73,8 @@ class _Question:
 
     def _is_peculiar_together(self, keys: list[Key], given: list[Literal]) -> bool:
         is_conjunction = not re.search(r" or |\|\|", text(self._branch.condition))
-        if len(keys) > 1 and not is_conjunction:
+        are_distinct = len({text(key.subject) for key in keys}) == len(keys)
+        if len(keys) > 1 and not (is_conjunction and are_distinct):
             return False
         if all(self._is_enumerated(key) for key in keys):
             return False

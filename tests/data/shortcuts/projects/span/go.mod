@@ -1,0 +1,3 @@
+module example.invalid/span
+
+go 1.19
