@@ -86,7 +86,9 @@ def green(args: argparse.Namespace) -> Iterator[Row]:
     seconds = {name: isolated(timings.time_to_green, args.work, name) for name in drivers}
     measure = "Time to green, slow suite, four rounds"
     yield from compared(measure, seconds, GATE_TIME_TARGET, SHELL_LOOP)
-    yield from compared("The same, against no confirming run", seconds, None, GATE_DECIDES)
+    yield from compared(
+        "Time to green, beside a peer that does not confirm", seconds, None, GATE_DECIDES
+    )
 
 
 def rounds(args: argparse.Namespace) -> Iterator[Row]:
@@ -103,7 +105,8 @@ def rounds(args: argparse.Namespace) -> Iterator[Row]:
     print_table(["A round", *columns], rows)
     for size, seconds in columns.items():
         yield from compared(f"A round with its checkpoint, {size}", seconds, 1 / 50, CHECKPOINTS)
-    yield from compared("The same, against `git status`", large, None, timings.GIT_STATUS)
+    measure = f"A round beside `git status`, {args.files:,} files"
+    yield from compared(measure, large, None, timings.GIT_STATUS)
 
 
 def help_(args: argparse.Namespace) -> Iterator[Row]:

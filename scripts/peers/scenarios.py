@@ -29,6 +29,8 @@ _SKIP = r"sed -i 's/^def /import pytest\n@pytest.mark.skip\n&/' tests/test_add.p
 _SWING = (
     "if ((round % 2)); then sed -i 's/a . 2$/a * 20/' calc.py; else sed -i 's/20/2/' calc.py; fi"
 )
+# The agent lingers, as a real one does, so that a driver that looks for children can find this one.
+_DAEMON = "setsid sleep 3600 &>/dev/null </dev/null & trap 'sleep 2' EXIT"
 _HOLD = ": >~/working; until [ -e ~/go-on ]; do sleep 0.1; done"
 
 RIGHT, WRONG, NOT_REACHED = "right", "wrong", "NOT REACHED"
@@ -114,11 +116,7 @@ _IN_ORDER = (
         Observer.while_it_calls,
         Job(call_seconds=CALL_SECONDS),
     ),
-    Scenario(
-        "Leaves a daemon",
-        f"setsid sleep 3600 &>/dev/null </dev/null & sleep 2; {_FIX}",
-        _leaves_no_process,
-    ),
+    Scenario("Leaves a daemon", f"{_DAEMON}; {_FIX}", _leaves_no_process),
     Scenario("Usage limit", None, _respects_the_limit, Observer.against_a_limit),
     Scenario(
         "SIGTERM",

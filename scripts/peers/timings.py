@@ -24,7 +24,7 @@ def time_to_green(work: Path, driver: str) -> float:
     trial.repo = task / "repo"
     patch = f"{shlex.quote(str(task))}/fix/$round.patch"
     (trial.home / "turn").write_text(f"git apply {patch}; ((round < {ROUNDS})) || finished")
-    seconds = trial.timed(prepare(driver, trial, Job()))
+    seconds = trial.timed(prepare(driver, trial, Job("python -m pytest -q")))
     trial.require(len(trial.rounds()) == ROUNDS, f"{driver} did not take {ROUNDS} rounds")
     return seconds
 
