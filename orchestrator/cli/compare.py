@@ -130,7 +130,7 @@ def _run(
     request = Request(
         commands=flags.pop("agent_cmd", []),
         flags=flags,
-        text=options.task_of(args),
+        text=shelf.secrets.mask(options.task_of(args) or "") or None,
         tasks_file=args.tasks,
         from_history=args.from_history,
         trials=args.trials or DEFAULT_TRIALS,

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import stats
 
 ALPHA = 0.05
-RESAMPLES = 2**16  # up to 16 tasks on which two agents differ, the paired test is exact
+RESAMPLES = 9999  # up to 13 tasks on which two agents differ, the paired test is exact
 
 
 class Count(NamedTuple):

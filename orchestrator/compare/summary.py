@@ -13,7 +13,7 @@ from orchestrator.compare.store import Comparison
 from orchestrator.outcomes import CannotProceed, Outcome
 from orchestrator.secrets import each_text
 from orchestrator.settings import Settings
-from orchestrator.units import counted, some
+from orchestrator.units import counted, dollars, some
 
 NOT_RUN = "not_run"
 _FEWEST_TASKS = 6  # with fewer, no result of the paired test is as rare as 5%
@@ -47,7 +47,7 @@ def summarise(comparison: Comparison, stop: CannotProceed | None) -> dict[str, A
         "next_step": _next_step(stop, missing, agents),
         "winner": winner,
         "conclusion": _conclusion(plan, pairs, winner, is_early),
-        "notes": [*plan.left_out, *_notes(agents, ended)],
+        "notes": [*plan.left_out, *_notes(agents, ended), *_untold_cost(rows)],
         "planned": plan.size,
         "not_run": missing,
         "cost_usd": total(*(row["cost_usd"] for row in rows)),
@@ -72,7 +72,7 @@ def trial_row(slot: Slot, trial: Trial | None) -> Row:
         "valid": known.is_valid,
         "green": known.is_green if known.is_valid else None,
         "rounds": len(known.rounds) if known.agent_calls is not None else None,
-        **known.model_dump(exclude={"format", "rounds", "charged_usd"}),
+        **known.model_dump(exclude={"format", "rounds"}),
     }
 
 
@@ -129,9 +129,9 @@ def _conclusion(plan: Plan, pairs: list[Pair], winner: str | None, is_early: boo
     one_task = len(plan.tasks) == 1
     scope = " The result holds for this task only." if one_task else ""
     if is_early:
-        return f"No winner is named before all trials have run.{scope}"
+        return f"No winner. None is named before all trials have run.{scope}"
     if not pairs:
-        return f"No winner: fewer than two agents have a valid trial.{scope}"
+        return f"No winner. Fewer than two agents have a valid trial.{scope}"
     test = "Fisher's exact test" if one_task else f"paired by task over {len(plan.tasks)} tasks"
     test += ", with Holm's correction" if len(pairs) > 1 else ""
     if winner:
@@ -139,10 +139,10 @@ def _conclusion(plan: Plan, pairs: list[Pair], winner: str | None, is_early: boo
         others = some([pair.second if pair.first == winner else pair.first for pair in own])
         p_value = max(pair.adjusted_p_value for pair in own)
         evidence = f"p = {p_value:.2g}, {test}"
-        return f"{winner} wins: it is green more often than {others} ({evidence}).{scope}"
+        return f"{winner} wins. It is green more often than {others} ({evidence}).{scope}"
     if not one_task and len(plan.tasks) < _FEWEST_TASKS:
         scope = f" It takes at least {_FEWEST_TASKS} tasks to show one."
-    return f"No winner: the trials do not show that one agent is the best ({test}).{scope}"
+    return f"No winner. The trials do not show that one agent is the best ({test}).{scope}"
 
 
 def _notes(agents: list[dict[str, Any]], ended: dict[str, list[Row]]) -> Iterable[str]:
@@ -154,6 +154,11 @@ def _notes(agents: list[dict[str, Any]], ended: dict[str, list[Row]]) -> Iterabl
         for key in ("versions", "models"):
             if len(agent[key]) > 1:
                 yield f"{name} ran with several {key}: {some(agent[key])}."
+
+
+def _untold_cost(rows: list[Row]) -> Iterable[str]:
+    if (more := sum(row["charged_usd"] - (row["cost_usd"] or 0) for row in rows)) > 1e-6:
+        yield f"Attempts that were repeated or told no cost may add up to {dollars(more)}."
 
 
 def _next_step(stop: CannotProceed | None, missing: int, agents: list[Row]) -> str | None:

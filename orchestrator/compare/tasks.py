@@ -13,7 +13,7 @@ from orchestrator.settings import Settings
 # These describe a repo's check. All others, agents and limits among them, are the same for all.
 OF_THE_REPO = frozenset(
     {"gate", "full_gate", "setup", "protect", "allow", "hidden_tests", "leave_out"}
-    | {"pass_to_gate", "allow_commands"}
+    | {"allow_commands"}
 )
 _NOT_FOR_TRIALS = frozenset(
     {"agent", "agent_cmd", "in_place", "start_from", "apply", "pr", "skip_repeats"}

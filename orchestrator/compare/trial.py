@@ -106,13 +106,13 @@ def run_in(
         return Run(id="", reason=one_line(f"Its process died with code {exit_.code}. {said}"))
     if printed["run"] in Store(repo).ids():
         return Store(repo).load(printed["run"])
-    return Run(id="", outcome=printed["outcome"], reason=printed["reason"])
+    return Run(id="", **{key: printed[key] for key in ("outcome", "reason", "cost_usd")})
 
 
 def _result(run: Run, settings: Settings, repo: Repo, task: Task) -> Result:
     outcome, reason = _ending(run, settings)
     if not run.id:
-        return Result(Trial(outcome=outcome, reason=reason))
+        return Result(Trial(outcome=outcome, reason=reason, cost_usd=run.cost_usd))
     findings = [finding for _, finding in numbered_findings(run)]
     trial = Trial(
         outcome=outcome,
