@@ -53,7 +53,7 @@ class Holdings:
         if run.outcome is Outcome.AWAITING_APPROVAL:
             return "tests that wait for `untilgreen approve`"
         if run.scratch or not run.outcome:
-            return f"the workspace of a crash, for `untilgreen resume {run.id}`"
+            return f"the work of a crash, for `untilgreen resume {run.id}`"
         return None
 
     @cached_property

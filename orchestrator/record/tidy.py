@@ -8,11 +8,13 @@ from orchestrator.git import GitError, Repo
 from orchestrator.outcomes import CannotProceed
 from orchestrator.record.lock import live_run
 from orchestrator.record.model import Run
-from orchestrator.record.store import ADVICE, MASKS, STATE, Store
+from orchestrator.record.store import ADVICE, MASKS, STATE, Record, Store
 from orchestrator.record.taken import Holdings
+from orchestrator.secrets import Secrets
 from orchestrator.settings import Settings
 from orchestrator.workspace import site, stash
 from orchestrator.workspace.files import remove_tree
+from orchestrator.workspace.trees import Trees
 
 _SLIMMED = "slimmed"  # marks an old run that has lost its logs; its time is that of the last look
 _KEPT_WHEN_SLIMMED = (STATE, ADVICE, MASKS, "set-aside", _SLIMMED)
@@ -29,7 +31,12 @@ def prune(repo: Repo, settings: Settings, store: Store) -> None:
         old = _old_runs(store, settings.keep_runs)
         for run in old:
             with suppress(OSError, GitError, CannotProceed):
-                if not holdings.of(run):
+                if run.scratch and not occupies_checkout(store, run):
+                    # A crashed run's work goes into commits, where `resume` finds it too.
+                    record = Record(store, run, Secrets({}), lambda _run, _event: None)
+                    site.recover(repo, record, Trees(repo.git))
+                    store.save(run)
+                elif not holdings.of(run):
                     remove(repo, store, run)
                 elif not holdings.unfinished(run):
                     _slim(store.runs / run.id)

@@ -12,6 +12,7 @@ _MAX_LABELS = 7
 
 @dataclass(frozen=True)
 class Bar:
+    position: int
     name: str
     text: str
     height: float | None  # from 0 to 1; None for an unknown figure
@@ -39,12 +40,14 @@ def charts_of(run: Run) -> list[Chart]:
         rounds = [*filter(None, [start]), *run.rounds]
         values = [value(one) for one in rounds]
         top, step = max(filter(None, values), default=1), -(-len(rounds) // _MAX_LABELS)
+        anchor = next((index for index, one in enumerate(rounds) if one is chosen), 0)
         bars = [
             Bar(
+                index,
                 str(one.number or "start"),
                 show(figure) if figure is not None else facts.failing(one) if start else "?",
                 None if figure is None else figure / top,
-                index % step == 0,
+                (index - anchor) % step == 0,
                 one is chosen,
             )
             for index, (one, figure) in enumerate(zip(rounds, values, strict=True))

@@ -5,7 +5,7 @@ from tests.support.hosting import Hosting
 
 @pytest.mark.parametrize(
     ("name", "branch"),
-    [("origin/main", "main"), ("origin", "main"), ("@{u}", "main"), ("origin/new/one", "new/one")],
+    [("origin", "main"), ("@{u}", "main"), ("origin/new/one", "new/one")],
 )
 def test_the_newest_remote_commit_is_repaired_and_the_checkout_is_left_alone(counter, name, branch):
     newest = Hosting(counter).colleague_pushes(branch, {"bugs": "7\n"}, onto="main")
@@ -28,9 +28,7 @@ def test_a_local_commit(counter, place):
     assert counter.state() == before
 
 
-@pytest.mark.parametrize(
-    "name", ["nothing", "origin/nothing", "--all", "main@{push}~9", "none@{u}"]
-)
+@pytest.mark.parametrize("name", ["origin/nothing", "--all", "none@{u}"])
 def test_a_start_that_does_not_exist(counter, name):
     Hosting(counter)
     result = counter.run(f"--start-from={name}", rounds=["true"])

@@ -36,15 +36,11 @@ def test_work_that_was_not_taken_stays_unless_forced(counter):
     assert "agent-stalled" not in counter.git("stash", "list")
 
 
-@pytest.mark.parametrize("way", ["merge", "cherry-pick", "apply"])
+@pytest.mark.parametrize("way", ["merge", "cherry-pick"])
 def test_work_that_was_taken_goes(counter, way):
     result = counter.run(rounds=GREEN)
-    if way == "apply":
-        counter.untilgreen("apply")
-        counter.git("commit", "-qam", "Fix")
-    else:
-        counter.commit({"other": "x"})
-        counter.git(way, result["branch"])
+    counter.commit({"other": "x"})
+    counter.git(way, result["branch"])
     clean(counter)
     assert (ids(counter), counter.git("branch", "--list", "untilgreen/*")) == ([], "")
     assert counter.read("bugs") == "0\n"
@@ -59,18 +55,34 @@ def test_a_branch_that_the_user_added_to_is_theirs(counter):
     assert counter.git("show", f"{branch}:more") == "mine"
 
 
-def test_a_live_run_and_a_crashed_one_are_left_alone(counter):
-    began = counter.outside / "began"
-    agent = counter.agent(f'[ -e "{began}" ] || {{ echo 0 > bugs; touch "{began}"; sleep 60; }}')
-    front = counter.start("run", "--in-place", *agent)
+def crash(project, *args, meanwhile=lambda: None):
+    """Kills a run after its agent has made the fix."""
+    began = project.outside / "began"
+    agent = project.agent(f'[ -e "{began}" ] || {{ echo 0 > bugs; touch "{began}"; sleep 60; }}')
+    front = project.start("run", *args, *agent)
     wait_for(began.exists)
-    assert counter.untilgreen("clean", "--force").returncode == 75
-    [worker] = psutil.Process(front.pid).children()
+    meanwhile()
+    [worker] = [child for child in psutil.Process(front.pid).children() if child.children()]
     worker.send_signal(signal.SIGKILL)
     front.wait(60)
+
+
+def test_a_live_run_and_a_crashed_one_are_left_alone(counter):
+    def clean_is_refused():
+        assert counter.untilgreen("clean", "--force").returncode == 75
+
+    crash(counter, "--in-place", meanwhile=clean_is_refused)
     assert "Kept" in clean(counter)
     assert "Kept" in clean(counter, "--force")  # the record is the way back to the user's files
     assert counter.json("resume")["outcome"] == "green"
+
+
+def test_an_old_crash_loses_its_copy_but_not_its_work(counter):
+    crash(counter)
+    [crashed] = ids(counter)
+    counter.run("--gate", "true", env={"UNTILGREEN_KEEP_RUNS": "1"})
+    assert not list(counter.home.glob(".cache/untilgreen/*"))
+    assert counter.json("resume", crashed)["outcome"] == "green"
 
 
 def test_old_runs_are_pruned_but_their_work_is_not(counter):

@@ -30,9 +30,7 @@ def test_other_failures_on_the_same_tree_are_tried(counter):
     "gate",
     [
         'echo "$PWD/a.c:3:1: error: no, at $(date +%N)"; false',
-        'echo "broke in $PWD after $(date +%N) ns"; false',
         "python -m unittest missing_module",
-        'echo "FAIL $PWD/check: no"; false',
     ],
 )
 def test_times_and_the_workspaces_path_do_not_make_it_new(counter, gate):

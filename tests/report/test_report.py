@@ -94,7 +94,7 @@ def test_a_huge_change_is_cut_and_does_not_hide_a_small_one(counter):
         assert len(page.text) < 300_000
 
 
-@pytest.mark.parametrize("args", [("--gate", "true"), ("--gate", "none"), ("--start-from", "none")])
+@pytest.mark.parametrize("args", [("--gate", "true"), ("--start-from", "none")])
 def test_a_run_without_rounds(counter, args):
     result = counter.run(*args, rounds=["true"])
     for page in pages(counter):

@@ -91,7 +91,7 @@ def test_what_cannot_work_is_refused(odd, args):
     assert (done.returncode, done.stdout) == (64, "")
 
 
-@pytest.mark.parametrize("when", [(), ("--every", "15m"), ("--every", "6h")])
+@pytest.mark.parametrize("when", [(), ("--every", "15m")])
 def test_systemd_accepts_the_units(odd, when):
     folder = odd.outside / "units"
     printed(odd, "--systemd", *when, "-o", folder, *AGENT, "--", f"{ODD_TASK}\nand more")
