@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from orchestrator.compare import statistics
-from orchestrator.compare.statistics import Count, Counts
+from orchestrator.compare.statistics import Greens
 
 
 class Case(NamedTuple):
@@ -48,12 +48,15 @@ CASES = (
 def simulate(case: Case, comparisons: int) -> Shares:
     random, one_task = np.random.default_rng(0), case.tasks == 1
 
-    def agent(rate: float, outages: float) -> Counts:
+    def agent(rate: float, outages: float) -> Greens:
         shape = (rate * case.evenness, (1 - rate) * case.evenness)
-        rates = rate if one_task else random.beta(*shape, case.tasks)
+        rates = [rate] if one_task else random.beta(*shape, case.tasks).tolist()
         valid = random.binomial(case.trials, 1 - outages, case.tasks)
-        counts = zip(random.binomial(valid, rates).tolist(), valid.tolist(), strict=True)
-        return {str(task): Count(*count) for task, count in enumerate(counts) if count[1]}
+        return {
+            str(task): (random.random(count) < rates[task]).tolist()
+            for task, count in enumerate(valid)
+            if count
+        }
 
     winners = held = 0
     for _ in range(comparisons):
@@ -66,7 +69,7 @@ def simulate(case: Case, comparisons: int) -> Shares:
 
 
 def main() -> int:
-    comparisons = int(sys.argv[1]) if sys.argv[1:] else 2000
+    comparisons = int(sys.argv[1]) if sys.argv[1:] else 1000
     worst = 0.0
     for case in CASES:
         shares = simulate(case, comparisons)

@@ -37,7 +37,7 @@ _WORKER_DIED = "Its worker died. It may have been paid for, so only --retry runs
 
 @contextmanager
 def connect(plan: Plan, places: Places) -> Iterator["Cluster"]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.disable()  # Dask logs a traceback for each fault that is explained here
     warnings.filterwarnings("ignore", "Sending large graph")
     try:
         client = distributed.Client(plan.scheduler, timeout=CONNECT_SECONDS)
@@ -104,9 +104,12 @@ def _on_worker(key: str, task: Task, spec: str, data: bytes) -> Result:
     worker = distributed.get_worker()
 
     def unwanted() -> str | None:
-        """Dask does not end a running task when its client cancels it or dies."""
+        """Dask does not end a running task when its client or its scheduler goes away."""
         ours = worker.state.tasks.get(key)
-        return None if ours and ours.state == "executing" else process.INTERRUPTED
+        is_closing = worker.status in (distributed.Status.closing, distributed.Status.closed)
+        return (
+            None if ours and ours.state == "executing" and not is_closing else process.INTERRUPTED
+        )
 
     try:
         with private_folder(Path(worker.local_directory)) as folder:

@@ -16,7 +16,7 @@ from orchestrator.guard.start import Start
 from orchestrator.outcomes import CannotProceed
 from orchestrator.settings import Settings
 from orchestrator.text import one_line
-from orchestrator.units import counted
+from orchestrator.units import counted, some
 from orchestrator.workspace.trees import SUBMODULE, Trees
 
 MAX_COMMITS = 5000
@@ -33,6 +33,7 @@ def tasks_from_history(
     kept: list[Task] = []
     trying: deque[tuple[Task, Future[CannotProceed | None]]] = deque()
     tried = 0
+    say(f"Trying past commits with the gate {some([f'`{one}`' for one in today.gate])}")
     with ThreadPoolExecutor(jobs) as pool:
         while len(kept) < wanted:
             more = islice(candidates, min(jobs, wanted - len(kept)) - len(trying))
@@ -61,7 +62,7 @@ def tasks_from_history(
 
 def _candidates(today: Task) -> Iterator[Task]:
     git, settings = Git(Path(today.checkout)), Settings(**today.settings)
-    trees, commands = Trees(git), [stage.run for stage in (*settings.gate, *settings.full_gate)]
+    trees = Trees(git)
     log = git.using(GIT_LITERAL_PATHSPECS="1").fields(
         *("log", "-z", "--no-merges", "--min-parents=1", "--date-order", "--full-history"),
         *(f"--max-count={MAX_COMMITS}", "--format=%H %h %s", today.start),
@@ -73,7 +74,7 @@ def _candidates(today: Task) -> Iterator[Task]:
         changes = trees.changes(f"{fix}^", fix)
         if any(one and one.mode == SUBMODULE for c in changes for one in (c.old, c.new)):
             continue
-        roles = Roles(Start(trees, fix, today.subfolder), commands, settings.protect, [])
+        roles = Roles(Start(trees, fix, today.subfolder), today.gate, settings.protect, [])
         # All that the guard would keep from the agent has to be there at the start.
         check = {c.path: c.new for c in changes if roles.of(c.path) is not Role.SOURCE}
         source = [c.path for c in changes if c.path not in check and not c.path.endswith(_PROSE)]

@@ -27,6 +27,10 @@ class Task(BaseModel):
     settings: dict[str, Any]  # all that a trial gets, but for its agent
     fix: str | None = None  # the commit that solved it, for a task from history
 
+    @property
+    def gate(self) -> list[str]:
+        return [stage["run"] for stage in (*self.settings["gate"], *self.settings["full_gate"])]
+
 
 class Contender(BaseModel):
     name: str

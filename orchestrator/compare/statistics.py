@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -13,16 +13,8 @@ ALPHA = 0.05
 RESAMPLES = 9999  # up to 13 tasks on which two agents differ, the paired test is exact
 
 
-class Count(NamedTuple):
-    green: int
-    valid: int
-
-    @property
-    def rate(self) -> float:
-        return self.green / self.valid
-
-
-Counts = Mapping[str, Count]  # of one agent, for each task on which it has a valid trial
+# For each task on which an agent has a valid trial: whether each was green, in order.
+Greens = Mapping[str, Sequence[bool]]
 
 
 @dataclass
@@ -35,19 +27,20 @@ class Pair:
     adjusted_p_value: float = 1
 
 
-def rate(counts: Counts) -> float | None:
+def rate(greens: Greens) -> float | None:
     """Every task weighs the same, however many of its trials an outage took."""
-    return fmean(count.rate for count in counts.values()) if counts else None
+    return fmean(map(fmean, greens.values())) if greens else None
 
 
-def interval(counts: Counts, *, one_task: bool) -> tuple[float, float] | None:
+def interval(greens: Greens, *, one_task: bool) -> tuple[float, float] | None:
     """Wilson's for one task; for several, Korn and Graubard's for clustered samples."""
-    if (mean := rate(counts)) is None:
+    if (mean := rate(greens)) is None:
         return None
     if one_task:
-        low, high = stats.binomtest(*next(iter(counts.values()))).proportion_ci(1 - ALPHA, "wilson")
+        (trials,) = greens.values()
+        low, high = stats.binomtest(sum(trials), len(trials)).proportion_ci(1 - ALPHA, "wilson")
         return float(low), float(high)
-    size = _effective_size(counts, mean)
+    size = _effective_size(greens, mean)
     green, red = mean * size, (1 - mean) * size
     return (
         float(stats.beta.ppf(ALPHA / 2, green, red + 1)) if green else 0.0,
@@ -55,36 +48,34 @@ def interval(counts: Counts, *, one_task: bool) -> tuple[float, float] | None:
     )
 
 
-def _effective_size(counts: Counts, mean: float) -> float:
+def _effective_size(greens: Greens, mean: float) -> float:
     """How many independent trials these are worth: from one for each task, to all of them."""
-    tasks, trials = len(counts), sum(count.valid for count in counts.values())
+    tasks, trials = len(greens), sum(map(len, greens.values()))
     if tasks == 1 or mean in (0, 1):
         return tasks
-    error = float(stats.sem([count.rate for count in counts.values()]))
+    error = float(stats.sem([fmean(own) for own in greens.values()]))
     size = min(trials, mean * (1 - mean) / error**2) if error else trials
     few_tasks = stats.t.isf(ALPHA / 2, trials - 1) / stats.t.isf(ALPHA / 2, tasks - 1)
     return max(tasks, size * float(few_tasks) ** 2)
 
 
-def pass_at(k: int, counts: Counts) -> float | None:
+def pass_at(k: int, greens: Greens) -> float | None:
     """The chance that at least one of k trials is green; None if a task has fewer."""
-    if not counts or any(count.valid < k for count in counts.values()):
+    if not greens or any(len(own) < k for own in greens.values()):
         return None
-    green, valid = zip(*counts.values(), strict=True)
+    green, valid = zip(*((sum(own), len(own)) for own in greens.values()), strict=True)
     return float(np.mean(stats.hypergeom.sf(0, valid, green, k)))
 
 
-def pairs(agents: Mapping[str, Counts], *, one_task: bool) -> list[Pair]:
+def pairs(agents: Mapping[str, Greens], *, one_task: bool) -> list[Pair]:
     """Every two agents that have a valid trial, with Holm's correction for their number."""
-    measured = [name for name, counts in agents.items() if counts]
     found = []
-    for first, second in combinations(measured, 2):
-        both = [
-            (a, agents[second][task]) for task, a in agents[first].items() if task in agents[second]
-        ]
-        gaps = [a.rate - b.rate for a, b in both]
-        p_value = _fisher(*both[0]) if one_task else _paired(gaps)
-        found.append(Pair(first, second, len(both), fmean(gaps) if gaps else None, p_value))
+    for (first, ours), (second, theirs) in combinations(agents.items(), 2):
+        if ours and theirs:
+            both = [(ours[task], theirs[task]) for task in ours if task in theirs]
+            gaps = [fmean(a) - fmean(b) if one_task else _gap(a, b) for a, b in both]
+            p_value = _fisher(*both[0]) if one_task else _paired(gaps)
+            found.append(Pair(first, second, len(both), fmean(gaps) if gaps else None, p_value))
     highest = 0.0
     for rank, pair in enumerate(sorted(found, key=lambda pair: pair.p_value)):
         pair.adjusted_p_value = highest = min(1, max(highest, (len(found) - rank) * pair.p_value))
@@ -102,9 +93,14 @@ def winner(found: Sequence[Pair]) -> str | None:
     return names.pop() if names else None
 
 
-def _fisher(first: Count, second: Count) -> float:
-    table = [[count.green, count.valid - count.green] for count in (first, second)]
+def _fisher(first: Sequence[bool], second: Sequence[bool]) -> float:
+    table = [[sum(own), len(own) - sum(own)] for own in (first, second)]
     return float(stats.fisher_exact(np.array(table)).pvalue)
+
+
+def _gap(first: Sequence[bool], second: Sequence[bool]) -> float:
+    """Over as many trials of each: with more on one side, equals would differ lopsidedly."""
+    return fmean(ours - theirs for ours, theirs in zip(first, second, strict=False))
 
 
 def _paired(gaps: list[float]) -> float:

@@ -8,7 +8,7 @@ from typing import Any
 from orchestrator.agents.call import total
 from orchestrator.compare import statistics
 from orchestrator.compare.model import CUT_OFF, FORMAT, VALID, Contender, Plan, Slot, Trial
-from orchestrator.compare.statistics import Count, Counts, Pair
+from orchestrator.compare.statistics import Greens, Pair
 from orchestrator.compare.store import Comparison
 from orchestrator.outcomes import CannotProceed, Outcome
 from orchestrator.secrets import each_text
@@ -28,16 +28,16 @@ def summarise(comparison: Comparison, stop: CannotProceed | None) -> dict[str, A
     plan = comparison.plan
     rows = [trial_row(slot, trial) for slot, trial in comparison.trials()]
     ended = {agent.name: _ended(rows, agent) for agent in plan.agents}
-    counts = {name: _counts(own) for name, own in ended.items()}
-    pairs = statistics.pairs(counts, one_task=len(plan.tasks) == 1)
+    greens = {name: _greens(own) for name, own in ended.items()}
+    pairs = statistics.pairs(greens, one_task=len(plan.tasks) == 1)
     missing = plan.size - sum(map(len, ended.values()))
     # To look after each trial and stop at a lead would find winners among equals.
     is_early = bool(missing) and not (stop and stop.outcome is Outcome.BUDGET)
     winner = None if is_early else statistics.winner(pairs)
-    if not (stop or missing or any(counts.values())):
+    if not (stop or missing or any(greens.values())):
         remedy = "Correct that, then go on with `untilgreen compare --retry`."
         stop = CannotProceed("No trial gave a result.", remedy, Outcome.AGENT_UNAVAILABLE)
-    agents = [_agent(one, ended[one.name], counts[one.name], plan) for one in plan.agents]
+    agents = [_agent(one, ended[one.name], greens[one.name], plan) for one in plan.agents]
     about = {
         "format": FORMAT,
         "comparison": plan.id,
@@ -81,15 +81,15 @@ def _ended(rows: list[Row], agent: Contender) -> list[Row]:
     return [row for row in own if row["outcome"] not in (NOT_RUN, CUT_OFF)]
 
 
-def _counts(rows: list[Row]) -> Counts:
+def _greens(rows: list[Row]) -> Greens:
     greens = defaultdict(list)
     for row in rows:
         if row["valid"]:
             greens[row["task"]].append(row["green"])
-    return {task: Count(sum(own), len(own)) for task, own in greens.items()}
+    return greens
 
 
-def _agent(agent: Contender, rows: list[Row], counts: Counts, plan: Plan) -> dict[str, Any]:
+def _agent(agent: Contender, rows: list[Row], greens: Greens, plan: Plan) -> dict[str, Any]:
     valid = [row for row in rows if row["valid"]]
     green = sum(row["green"] for row in valid)
 
@@ -107,9 +107,9 @@ def _agent(agent: Contender, rows: list[Row], counts: Counts, plan: Plan) -> dic
         "valid_trials": len(valid),
         "green": green,
         "infrastructure_errors": len(rows) - len(valid),
-        "rate": statistics.rate(counts),
-        "interval": statistics.interval(counts, one_task=len(plan.tasks) == 1),
-        "pass_at_k": {str(k): statistics.pass_at(k, counts) for k in ks},
+        "rate": statistics.rate(greens),
+        "interval": statistics.interval(greens, one_task=len(plan.tasks) == 1),
+        "pass_at_k": {str(k): statistics.pass_at(k, greens) for k in ks},
         "mean_rounds": mean("rounds"),
         "median_seconds": median(seconds) if seconds else None,
         "mean_tokens": mean("tokens"),

@@ -1,12 +1,11 @@
 import pytest
 
 from orchestrator.compare import statistics
-from orchestrator.compare.statistics import Count
 from scripts.simulate_compare import Case, simulate
 
 
 def counts(*greens, of):
-    return {str(task): Count(green, of) for task, green in enumerate(greens)}
+    return {str(task): [trial < green for trial in range(of)] for task, green in enumerate(greens)}
 
 
 def winner(one_task=False, **agents):
@@ -25,6 +24,12 @@ def test_pairing_finds_a_small_lead_among_tasks_that_differ_widely():
     assert winner(a=counts(1, 2, 3, 8, 9, 10, of=10), b=counts(0, 1, 2, 7, 8, 9, of=10)) == "a"
 
 
+def test_an_agent_does_not_lose_for_having_fewer_valid_trials():
+    seldom_green = [False] * 9 + [True]
+    tasks = [str(number) for number in range(8)]
+    assert winner(a=dict.fromkeys(tasks, seldom_green), b=dict.fromkeys(tasks, (False,))) is None
+
+
 def test_a_winner_must_beat_every_other_after_the_correction():
     always, never = counts(4, of=4), counts(0, of=4)
     assert winner(True, a=always, b=never) == "a"
@@ -35,7 +40,7 @@ def test_a_winner_must_beat_every_other_after_the_correction():
 
 
 def test_tasks_weigh_the_same_and_pass_at_k_is_unbiased():
-    assert statistics.rate({"a": Count(1, 1), "b": Count(0, 9)}) == 0.5
+    assert statistics.rate({"a": [True], "b": [False] * 9}) == 0.5
     assert statistics.pass_at(2, counts(2, 0, of=5)) == pytest.approx((1 - 3 / 10) / 2)
     assert statistics.pass_at(2, counts(1, of=1)) is None
 
