@@ -19,7 +19,7 @@ sys.path.insert(0, str(Path(__file__).parent))  # for `python -m`
 from peers.drivers import OURS, program
 from peers.install import install
 from peers.tables import duration, met, print_table
-from peers.trial import SOURCE, Trial, write_all
+from peers.trial import SOURCE, Trial, empty_trash, write_all
 from repairs.build import commit_all
 
 STEP = 10
@@ -139,11 +139,12 @@ PARTS = {
 
 
 def medians(work: Path, name: str, size: int, repeats: int) -> Times:
+    print(f"Measuring: {name}, {size:,}", file=sys.stderr)
     trial = Trial(work, name)
     measure = PARTS[name].build(trial, size)
     os.sync()
     turns = [measure() for _ in range(repeats)]
-    shutil.rmtree(trial.folder)
+    trial.discard()
     return {command: median(turn[command] for turn in turns) for command in turns[0]}
 
 
@@ -169,6 +170,7 @@ def main() -> int:
                 [command, inputs, *map(duration, times), f"{growth:.1f}", met(growth <= STEP)]
             )
     print_table(["Command", "Input", *steps, "Growth in the last step", f"At most {STEP}"], rows)
+    empty_trash(work)
     return int(any(row[-1] == met(False) for row in rows))
 
 

@@ -21,6 +21,7 @@ from peers.install import install
 from peers.isolation import isolated
 from peers.scenarios import RIGHT, SCENARIOS, Verdict, play
 from peers.tables import duration, met, print_table
+from peers.trial import empty_trash
 
 GATE_DECIDES, CHECKPOINTS = "ralph-runner", "ralph-workflow"  # the only peers that do
 
@@ -156,6 +157,7 @@ def main() -> int:
             rows += PARTS[part](args)
     finally:  # a part that fails does not cost those before it
         print_table(["Measure", "Best peer", OURS, "Ratio", "Target", "Result"], rows)
+    empty_trash(args.work)
     return int(any(row.verdict == met(False) for row in rows))
 
 

@@ -37,7 +37,7 @@ def round_time(work: Path, driver: str, files: int, rounds: int) -> float:
     trial.settle()
     trial.timed(argv, code=None)
     trial.require(len(trial.rounds()) == rounds, f"{driver} did not play {rounds} rounds")
-    shutil.rmtree(trial.repo)
+    trial.discard()
     return median(later - earlier for earlier, later in pairwise(trial.rounds()))
 
 
@@ -46,7 +46,7 @@ def git_status_time(work: Path, files: int, repeats: int) -> float:
     trial.fill(files)
     trial.settle()
     seconds = median(trial.timed(["git", "status"]) for _ in range(repeats))
-    shutil.rmtree(trial.repo)
+    trial.discard()
     return seconds
 
 
@@ -66,7 +66,7 @@ def copy_times(work: Path, files: int, ignored: int, repeats: int) -> dict[str, 
     tiny.fill(SMALL)
     large.settle()
     turns = [(_cp(large), _until_copied(large) - _until_copied(tiny)) for _ in range(repeats)]
-    shutil.rmtree(large.repo)
+    large.discard()
     return dict(zip((CP, OURS), map(median, zip(*turns, strict=True)), strict=True))
 
 

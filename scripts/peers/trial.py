@@ -2,8 +2,10 @@
 
 import shutil
 import subprocess
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from repairs.build import ENV, IGNORED, run, write
@@ -54,6 +56,11 @@ class Trial:
         time.sleep(1.1)
         self.git("status")
 
+    def discard(self) -> None:
+        """Some disks take minutes to free many files, so that waits for `empty_trash`."""
+        (trash := self.work / "trash").mkdir(exist_ok=True)
+        self.repo.rename(tempfile.mkdtemp(dir=trash))
+
     def start(self, argv: Argv, stdin: Path = Path("/dev/null")) -> subprocess.Popen[bytes]:
         with self.log.open("ab") as log, stdin.open("rb") as source:
             return subprocess.Popen(
@@ -86,6 +93,12 @@ class Trial:
     def rounds(self) -> list[float]:
         """When it was called to work, and not to plan, review or sum up."""
         return self.calls(" development")
+
+
+def empty_trash(work: Path) -> None:
+    with ThreadPoolExecutor(16) as pool:
+        pool.map(shutil.rmtree, filter(Path.is_dir, work.glob("trash/*/*")))
+    shutil.rmtree(work / "trash", ignore_errors=True)
 
 
 def write_all(folder: Path, files: Mapping[str, str]) -> None:
