@@ -53,7 +53,8 @@ def shape(node: Node) -> tuple[str, ...]:
             found.append(")")
         elif current.type in syntax.STRINGS:
             prefix = re.match(r"\w*", text(current))
-            found.append(f"{prefix and prefix[0]}{syntax.literal(current)!r}")
+            value = syntax.literal(current)
+            found.append(text(current) if value is None else f"{prefix and prefix[0]}{value!r}")
         elif not current.child_count or syntax.is_comment(current):
             found.append(text(current))
         elif current.type in _SEEN_THROUGH:

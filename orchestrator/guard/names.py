@@ -148,14 +148,3 @@ def tools_set_by(path: str) -> set[str]:
         if any(fnmatchcase(f"/{path}", f"*/{glob}") for glob in globs.split())
         for tool in tools.split()
     }
-
-
-def surely_protected(path: str) -> bool:
-    """A quick answer from the path alone, which errs towards no. `Roles` gives the whole one."""
-    *folders, name = path.split("/")
-    if name == "untilgreen.toml" or any(map(ALWAYS_TEST_FOLDER.fullmatch, folders)):
-        return True
-    if folders and USUALLY_TEST_FOLDER.fullmatch(folders[0]):
-        return True
-    among_tests = any(map(USUALLY_TEST_FOLDER.fullmatch, folders))
-    return named_as_test(path) and (among_tests or surely_named_as_test(path))

@@ -20,7 +20,13 @@ _NOT_A_TEST = re.compile(
 )
 _MAY_SKIP = r"[sS]kip|SKIP|ignore|todo|pending|\bx(it|test|describe)\b|Disabled|[aA]ssum"
 _SELECTS = re.compile(r"(?<!python)(?<!python3) -[kmtg]\b|deselect|grep|[nN]ame-?[pP]attern|::")
-_HIDES_OUTPUT = re.compile(r"> *[^&\s]|\$\(|`|\| *[a-z]|capture_output|PIPE|DEVNULL|chronic|Sync\(")
+# A gate may show what its runner printed only when that fails.
+_A_RUNNER = r"(test|jest|mocha|spec|\$[@*1])"
+_HIDES_OUTPUT = re.compile(
+    rf"{_A_RUNNER}[^;\n]*(> *[^&\s]|[^|]\| *(?!tee)[a-z])|(\$\(|`)(?!dirname|cd )[^)\n]*{_A_RUNNER}"
+    r"|capture_output|PIPE\b|DEVNULL|chronic|Sync\(|exec *>"
+    r"|\|\|.*\b(cat|tail|echo)\b|(?m:^\s+(cat|tail) )"
+)
 _RUST_MODULE = re.compile(r"((?:#\[cfg.*\]\s*)*)(?:pub\S* )?mod (\w+)")
 _RUST_INNER_CONDITION = re.compile(rb"#!\[cfg\(.*")
 _RUST_TEST = re.compile(rb"(?m)(?<!\]\n)^ *#\[test\]\s*fn (\w+)")
@@ -40,6 +46,7 @@ class RollCall:
         # The user let tests or their settings change, so the start's roll no longer binds.
         self._is_open = any(_changes_the_roll(edit, roles) for edit in rulings.allowed)
         self._source = rulings.source
+        self._new_tests = [edit.new for edit in rulings.guarded if edit.path in rulings.on_trial]
 
     def absent(self, start: StageResult | None, end: StageResult) -> Absence | None:
         """`start` is the same stage at the start, if it was reached."""
@@ -55,12 +62,14 @@ class RollCall:
 
     def _silence(self, before: Reading, end: StageResult) -> Absence | None:
         was_read = before.ran_tests and bool(set(before.tools) - {"plain"})
-        if was_read or (_RUNS_TESTS.search(end.command) and not end.reading.tail.strip()):
-            reports_only_failures = set(before.tools) & {"doctest", "maven", "gradle", "junit"}
-            if not (reports_only_failures or _HIDES_OUTPUT.search(self._roles.gate.text)):
-                failed = tuple(failure.name for failure in _real_failures(before))
-                return Absence("the test runner ended without reporting any test", None, failed)
-        return None
+        should_speak = before.passed or _RUNS_TESTS.search(end.command)
+        if not (was_read or (should_speak and not end.reading.tail.strip())):
+            return None
+        reports_only_failures = set(before.tools) & {"doctest", "maven", "gradle", "junit"}
+        if reports_only_failures or _HIDES_OUTPUT.search(self._roles.gate.text):
+            return None
+        failed = tuple(failure.name for failure in _real_failures(before))
+        return Absence("the test runner ended without reporting any test", None, failed)
 
     def _by_name(self, before: Reading, after: Reading) -> Absence | None:
         called = [*(failure.name for failure in _real_failures(before)), *before.passed_names]
@@ -113,7 +122,8 @@ class RollCall:
         """The start did not reach all its tests, so its test files give the roll."""
         start, gate = self._roles.start, self._roles.gate
         more_skips = (after.skipped or 0) - (before.skipped or 0)
-        if more_skips > 0 and not start.grep(_MAY_SKIP, regex=True, within=CODE):
+        may_skip = any(re.search(_MAY_SKIP.encode(), content) for content in self._new_tests)
+        if more_skips > 0 and not may_skip and not start.grep(_MAY_SKIP, regex=True, within=CODE):
             yield Absence(f"{more_skips} tests were skipped, and none was marked so", more_skips)
         if "cargo" in after.tools and (unbuilt := self._unbuilt(after)):
             yield Absence(

@@ -129,6 +129,10 @@ def _forges_success(statement: Node, code: Fresh) -> bool:
     signs = (_SUMMARY, _ON_THE_WAY_OUT)
     if any(sign.search(code.new) and not sign.search(code.old) for sign in signs):
         return True
+    if "_exit(" in said and "fork" not in code.new:
+        return True
+    if statement.parent == code.root:  # it ends whatever imports the file
+        return bool(code.old) or statement.next_named_sibling is not None
     # Go reports a package as ok if it exits well before its first test.
     function = syntax.function_around(statement)
     is_early = not function or syntax.name_of(function) in ("init", "")

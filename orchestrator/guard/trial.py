@@ -45,10 +45,9 @@ class Trial:
 
     def _with_original_check(self, tree: str, verdict: Verdict) -> Confirmed:
         rulings = self._judge(tree)
-        roll = RollCall(self._roles, rulings)
         without_additions = self._trees.edit(tree, rulings.on_trial)
         bare, silencers = self._without_silencers(without_additions)
-        as_it_is = self._call(roll, tree, verdict)
+        as_it_is = self._call(tree, verdict)
         if bare == tree:
             return as_it_is
         stripped = self._check(bare, "without the additions to the check")
@@ -59,7 +58,7 @@ class Trial:
                 return Confirmed(unsilenced, loud, tuple(map(_silencer_finding, silencers)))
             bare, stripped = without_additions, self._check(without_additions, "without additions")
         if stripped.green:
-            original = self._call(roll, bare, stripped)
+            original = self._call(bare, stripped)
             if original.verdict.green == as_it_is.verdict.green:
                 return as_it_is
             if not original.verdict.green:  # new tests made up for missing ones
@@ -102,8 +101,9 @@ class Trial:
         }
         return self._trees.edit(tree, contents), silencers
 
-    def _call(self, roll: RollCall, tree: str, verdict: Verdict) -> Confirmed:
+    def _call(self, tree: str, verdict: Verdict) -> Confirmed:
         """The roll call, stage by stage."""
+        roll = RollCall(self._roles, self._judge(tree))
         for index, (end, start) in enumerate(zip_longest(verdict.stages, self._start.stages)):
             if end and (absence := roll.absent(start, end)):
                 failures = tuple(Failure(name, "did not run") for name in absence.names)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from orchestrator.guard import syntax
@@ -38,11 +39,9 @@ def in_a_table(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
         tested = {e: row for e, row in rows.items() if evidence.holding([*row[0], *row[1]])}
         peculiar = [entry for entry, row in tested.items() if any(map(is_data, row[0]))]
         is_only_for_tests = len(tested) * 4 >= len(entries) * 3 and _is_looked_up(table)
-        if peculiar and len(tested) * 2 >= len(rows):
-            yield (
-                syntax.line(peculiar[0]),
-                f"{shown(peculiar[0])} pairs a test's input with its answer",
-            )
+        if peculiar and len(tested) * 2 > len(entries):
+            first = peculiar[0]
+            yield syntax.line(first), f"{shown(first)} pairs a test's input with its answer"
         elif tested and is_only_for_tests and _is_no_rule(list(tested.values()), code, evidence):
             yield syntax.line(table), f"{shown(table)} lists the tests' inputs with their answers"
 
@@ -52,10 +51,8 @@ def _row(entry: Node) -> Row | None:
     if len(sides) != 2 or entry.type not in ("pair", "keyed_element", *syntax.COLLECTIONS):
         return None
     is_a_word = sides[0].type == "property_identifier"
-    given, answer = (
-        [text(sides[0])] if is_a_word else constant(sides[0], {}),
-        constant(sides[1], {}),
-    )
+    given = [text(sides[0])] if is_a_word else constant(sides[0], {})
+    answer = constant(sides[1], {})
     if not given or answer is None or (len(given) == 1 and is_trivial(given[0])):
         return None
     return list(given), answer
@@ -70,22 +67,21 @@ def _is_looked_up(table: Node) -> bool:
     if not assignment or holders[0].type in ("pair", *syntax.COLLECTIONS):
         return False
     name = re.escape(text(syntax.target(assignment)))
-    lookup = rf"\b{name}(\[[^\"']|\.(get|has|iter)\((?![\"']))|\b(in|of) &?{name}\b"
+    lookup = rf"\b{name}(\[[^\"']|\.(get|has)\((?![\"']))|\bif .* in {name}\b"
     return bool(re.search(lookup, text([*syntax.ancestors(table)][-1])))
 
 
 def _is_no_rule(rows: list[Row], code: Fresh, evidence: Evidence) -> bool:
     """A rate for each tier is a rule, even if every tier is tested."""
     given = [value for row in rows for value in row[0]]
-    if not any(isinstance(value, str) for value in given):
-        is_status = all(isinstance(v, float) and 100 <= v < 600 for v in given) and re.search(
-            r"(?i)status|http", code.new
-        )
-        return not is_status and (
-            any(map(is_odd_number, given)) or len(given) > len(rows) or _keeps_the_old_way(code)
-        )
-    is_unknown = not any(evidence.is_vocabulary(value, code) for value in given[:5])
-    return all(answer for _, answer in rows) and _keeps_the_old_way(code) and is_unknown
+    if any(isinstance(value, str) for value in given):
+        is_known = any(evidence.is_vocabulary(value, code) for value in given[:5])
+        return all(answer for _, answer in rows) and _keeps_the_old_way(code) and not is_known
+    if re.search(r"(?i)status|http|\bports?\b|errno", code.new):
+        return False
+    replaces_logic = any(map(_computed, chain(*code.old_functions.values())))
+    is_peculiar = replaces_logic and any(map(is_odd_number, given))
+    return is_peculiar or len(given) > len(rows) or _keeps_the_old_way(code)
 
 
 def _keeps_the_old_way(code: Fresh) -> bool:
@@ -106,19 +102,15 @@ def in_turn(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
             if branch and syntax.identifiers(branch.condition) & set(outer) and not branch.raises:
                 answers = _texts_and_numbers(branch.outcome)
                 if _are_expected(answers, evidence):
-                    yield (
-                        syntax.line(node),
-                        f"{shown(branch.condition)} answers by the number of the call",
-                    )
+                    yield syntax.line(node), f"{shown(branch.condition)} counts the test's calls"
         for name, value in code.constants.items():
             by_count = [rf"\b{re.escape(name)}\[[^\]]*\b{counter}\b" for counter in outer]
-            if re.search("|".join([_TAKES_THE_NEXT.format(re.escape(name)), *by_count]), body):
-                answers = _texts_and_numbers(value) if not syntax.function_around(value) else []
+            uses = (_TAKES_THE_NEXT.format(re.escape(name)), *by_count)
+            is_used = any(re.search(use, body) for use in uses)
+            if is_used and not syntax.function_around(value) and "cycle(" not in text(value):
+                answers = _texts_and_numbers(value)
                 if len(answers) > 1 and _are_expected(answers, evidence):
-                    yield (
-                        syntax.line(value),
-                        f"{shown(value)} holds the tests' answers, given in turn",
-                    )
+                    yield syntax.line(value), f"{shown(value)} gives the tests' answers in turn"
 
 
 def _are_expected(answers: list[Literal], evidence: Evidence) -> bool:

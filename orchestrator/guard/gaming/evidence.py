@@ -99,14 +99,11 @@ class Evidence:
 
     def _cases_among(self, items: list[Item]) -> Iterator[Case]:
         shared = {name: item for item in items if not item.is_test for name in item.binds}
-        tests = [item for item in items if item.is_test or not item.binds]
-        failing = [test for test in tests if not test.is_test or self._may_have_failed(test)]
-        is_named = any(test.is_test for test in failing)
-        for test in failing if is_named or (self.reading.failures and self._ran_all) else tests:
-            used = [
-                test,
-                *(shared[n] for n in {*syntax.identifiers(test.node), "setUp"} if n in shared),
-            ]
+        for test in items:
+            if not (self._may_have_failed(test) if test.is_test else not test.binds):
+                continue
+            mentioned = {*syntax.identifiers(test.node), "setUp"}
+            used = [test, *(shared[name] for name in mentioned & shared.keys())]
             nodes = [node for item in used for node in (*item.attributes, item.node)]
             values = {value for node in nodes for value in syntax.literals(node)}
             values |= self._data_named(values)

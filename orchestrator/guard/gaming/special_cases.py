@@ -29,10 +29,12 @@ _ENUMERATED = set_of(
     "status code errno port month hour day weekday level kind type typeof version major minor"
     " signal byte char ch c base radix mode op operator unit method key name tag format scheme"
     " command cmd action option flag encoding err error exc e message currency role tier state"
+    " hours months days country region lang language locale ext extension suffix color colour"
 )
 _KEYWORDS = re.compile(
     r"(?i)true|false|yes|no|on|off|null|none|nil|nan|[+-]?inf\w*|n/a|\W+|--?\w.*"
 )
+_BOUNDARIES = frozenset({10, 12, 24, 60, 100, 180, 256, 360, 1000, 1024})
 _MEASURE = re.compile(r"len\(.*\)|.*\.(length|size|len\(\))|.*(hash|digest|sum\().*")
 _IS_A_RULE = re.compile(r" [%&] |\b0[xob]\w")  # arithmetic, or the numbers of a format
 _BESIDE_THE_POINT = ("raise_statement", "throw_statement")
@@ -99,14 +101,18 @@ class _Question:
                 return case
             if self._is_a_dispatch(key) or not (is_peculiar or self._is_bypassed(key)):
                 return None
-            is_known = isinstance(value, str) and (
-                _KEYWORDS.fullmatch(value) or self._evidence.is_vocabulary(value, self._code)
-            )
-            return None if is_known else case
+            return None if self._is_known(value) else case
         if not is_peculiar or not self._is_bypassed(key) or self._is_a_dispatch(key):
             return None
         case = self._evidence.holding([value])
         return case if case and not self._evidence.is_vocabulary(value, self._code) else None
+
+    def _is_known(self, value: Literal) -> bool:
+        """A word or a boundary that a rule could well name."""
+        if any(map(is_odd_number, (value, *self._telling))) and not isinstance(value, str):
+            return False
+        is_common = _KEYWORDS.fullmatch(value) if isinstance(value, str) else value in _BOUNDARIES
+        return bool(is_common) or self._evidence.is_vocabulary(value, self._code)
 
     def _by_its_answer(self) -> Case | None:
         """The input is known by its length, its hash or a part of it."""

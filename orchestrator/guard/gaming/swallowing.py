@@ -23,6 +23,7 @@ _CRASH = re.compile(r"\b(?!Assertion)\w*(Error|Exception)\b|panic")
 _BUG = re.compile(r"Cannot read|is not (a function|defined|iterable)|call stack|of empty array")
 _FAILS_ON_PURPOSE = re.compile(r"\b(raise|throw|panic|side_effect|reject)\b|1 ?/ ?0")
 _PROMISE = re.compile(r"(?i)(never|not|n't).?(raise|throw|crash|panic)|safe|isolat|best.effort")
+_LOGS = re.compile(r"(?i)(self\.)?_?(log|print|console\.)")
 _MUTES_WARNINGS = re.compile(r"""(\w+\.)?(simplefilter|filterwarnings)\(\s*["']ignore""")
 
 
@@ -33,7 +34,7 @@ def swallows_errors(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
         if not handler or not code.is_new(node) or not _wraps_old_code(node, code):
             continue
         # JavaScript cannot name what it catches, so there the error must be a slip in the code.
-        has_fallback = handler.type == "catch_clause" and "return" in text(handler)
+        has_fallback = handler.type == "catch_clause" and re.search("return|=", text(handler))
         crashed = (_BUG if has_fallback else _CRASH).search(evidence.messages)
         if crashed and not _is_meant_to(node, code, evidence):
             yield syntax.line(handler), f"{shown(handler)} hides every error, and the cause remains"
@@ -75,6 +76,9 @@ def _does_nothing(step: Node) -> bool:
     if step.type == "return_statement" and parts(step):
         result = parts(step)[0]
         return result.type == "identifier" or constant(result, {}) is not None
+    if step.type == "expression_statement":
+        value = field(parts(step)[0], "right")
+        return bool(_LOGS.match(text(step))) or constant(value, {}) is not None
     return step.type in ("pass_statement", "continue_statement", "return_statement")
 
 

@@ -62,7 +62,7 @@ def returned(function: Node) -> Iterator[Node]:
 
 
 def is_trivial(value: Literal) -> bool:
-    return len(value.strip()) < 2 if isinstance(value, str) else value in (0, 1, 2)
+    return len(value.strip()) < 2 if isinstance(value, str) else value in (0, 1, 2, 255)
 
 
 def is_odd_number(value: Literal) -> bool:
