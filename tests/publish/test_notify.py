@@ -1,6 +1,7 @@
 import json
 import re
 import signal
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from threading import Thread
@@ -28,6 +29,20 @@ def test_its_failure_and_its_output_change_nothing(counter):
     done = counter.untilgreen("run", "--json", *command, *agent, env={"API_KEY": "k-123456"})
     assert (done.returncode, json.loads(done.stdout)["outcome"]) == (0, "green")
     assert "exited with 9. no route to [secret: API_KEY]" in done.stderr
+
+
+def test_a_mailer_may_deliver_after_the_run_has_ended(counter):
+    if not counter.offer("setsid"):
+        pytest.skip("needs setsid")
+    counter.program(
+        "deliver",
+        "touch ../queued; for n in $(seq 300); do mv ../go ../sent && break; sleep 0.1; done",
+    )
+    mailer = "setsid deliver & until [ -e ../queued ]; do sleep 0.1; done"
+    counter.run("--gate", "true", "--notify-cmd", mailer)
+    time.sleep(0.5)
+    (counter.outside / "go").touch()
+    wait_for((counter.outside / "sent").exists, 20)
 
 
 def test_a_run_that_cannot_begin_is_reported(counter):
