@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -26,6 +27,11 @@ def make_repo(root: Path) -> None:
         subprocess.run(["git", *identity, *step], cwd=root, check=True)
 
 
+def cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure(
     label: str,
     argv: list[str],
@@ -34,15 +40,17 @@ def measure(
     before: Callable[[], object] = lambda: None,
     **sent: object,
 ) -> None:
-    taken = []
+    taken, worked = [], []
     for _ in range(times):
         before()
-        began = time.perf_counter()
+        began, cpu = time.perf_counter(), cpu_seconds()
         reply = subprocess.check_output(argv, input=json.dumps(sent), text=True)
         taken.append(time.perf_counter() - began)
+        worked.append(cpu_seconds() - cpu)
         if expect not in reply or bool(reply) != bool(expect):
             sys.exit(f"{label}: unexpected reply: {reply}")
-    print(f"{label:<28} {statistics.median(taken) * 1000:7.0f} ms, median of {times}", flush=True)
+    wall, cpu = (statistics.median(seconds) * 1000 for seconds in (taken, worked))
+    print(f"{label:<28} {wall:7.0f} ms, {cpu:5.0f} ms of CPU, median of {times}", flush=True)
 
 
 def main() -> None:
