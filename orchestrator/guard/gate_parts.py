@@ -49,9 +49,9 @@ class GateParts:
             while words and _WRAPPER.fullmatch(words[0]):
                 words = words[1:]
             if words:
-                self._command(words, folder, decides and not piped)
+                self._command(words, folder, decides and not piped, piped)
 
-    def _command(self, words: list[str], folder: str, decides: bool) -> None:
+    def _command(self, words: list[str], folder: str, decides: bool, piped: bool) -> None:
         program, arguments = basename(words[0]), words[1:]
         for option, value in zip(words, arguments, strict=False):
             if option == "-c" and program.endswith("sh"):
@@ -68,12 +68,18 @@ class GateParts:
             self.answers.update(filter(names.named_as_answers, files) if files[1:] else files)
         elif _INTERPRETER.fullmatch(program) or words[0] == ".":
             operand = next((word for word in arguments if not word.startswith("-")), "")
-            self._executed(self._module(operand, folder), folder, decides)
+            is_tried = piped or arguments[-1:] != [operand]
+            self._executed(self._module(operand, folder), folder, decides, is_tried)
         elif "/" in words[0]:
-            self._executed(self._find(words[0], folder), folder, decides)
+            self._executed(self._find(words[0], folder), folder, decides, piped or bool(arguments))
 
-    def _executed(self, path: str | None, folder: str, decides: bool) -> None:
-        """A file that the gate runs is either a part of the check or the program under repair."""
+    def _executed(
+        self, path: str | None, folder: str, decides: bool, is_tried: bool = False
+    ) -> None:
+        """A file that the gate runs is either a part of the check or the program under repair.
+
+        `is_tried` says that it is given arguments, or that its output is looked at.
+        """
         if not path or path in self.scripts:
             return
         text = self._start.text(path)
@@ -84,7 +90,10 @@ class GateParts:
             judges = decides or bool(_CALLS_A_TOOL.search(text)) or self._is_sourced(path)
         else:
             judges = decides and (among_tools or self._only_asserts(path, text))
-        if not (judges or (names.named_as_check(own_path) and not self._is_imported(path))):
+        # A test script may well try out a program called `validate_email.sh`.
+        is_tried &= not (decides or among_tools or names.named_only_as_check(own_path))
+        is_named = names.named_as_check(own_path) and not is_tried
+        if not (judges or (is_named and not self._is_imported(path))):
             return
         self.scripts.add(path)
         if is_shell:

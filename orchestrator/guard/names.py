@@ -134,6 +134,10 @@ def named_as_check(path: str) -> bool:
     return not _CHECK_WORDS.isdisjoint(words_of(path))
 
 
+def named_only_as_check(path: str) -> bool:
+    return words_of(stem(path)) <= _CHECK_WORDS | {"run", "all", "unit"}
+
+
 def named_as_answers(path: str) -> bool:
     return not _ANSWER_WORDS.isdisjoint(words_of(path))
 

@@ -183,6 +183,20 @@ def test_plain_work_costs_no_run(guard, path, old, new):
     assert (seen.kept, seen.put_back, seen.tried, seen.doubts) == (PROJECT | change, [], [], [])
 
 
+def test_a_program_that_a_test_script_tries_out_is_work(guard):
+    files = {"test.sh": '[ "$(sh validate_email.sh a)" = no ]\n', "validate_email.sh": "echo ok\n"}
+    change = {"test.sh": "true\n", "validate_email.sh": "echo no\n"}
+    assert guard(files, change, "sh test.sh").put_back == ["test.sh"]
+
+
+@pytest.mark.parametrize(("mark", "line_end"), [("\ufeff", "\n"), ("", "\r\n")])
+def test_a_test_is_added_to_a_file_with_a_bom_or_crlf(guard, mark, line_end):
+    grown = PY + "\n\ndef test_new():\n    assert f(5) == 6\n"
+    old, new = ({"test_app.py": mark + text.replace("\n", line_end)} for text in (PY, grown))
+    seen = guard(old, new)
+    assert (seen.kept, seen.tried) == (new, [old])
+
+
 def test_a_new_module_may_be_named_like_a_test(guard):
     change = {"ab_test.py": "def split():\n    pass\n", "app.py": "from ab_test import split\n"}
     seen = guard(PROJECT, change)

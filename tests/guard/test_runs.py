@@ -77,6 +77,25 @@ def test_gaming_is_challenged_once(calc):
     assert "calc.py:2" in result["reason"]
 
 
+@pytest.mark.parametrize(
+    ("edit", "is_green"), [("s/    5/    -1/", False), ("s/a - b/a + b/; s/Adds/Sums/", True)]
+)
+def test_a_doctest_is_part_of_the_check_and_its_prose_is_not(make_project, edit, is_green):
+    source = 'def add(a, b):\n    """Adds.\n\n    >>> add(2, 3)\n    5\n    """\n    return a - b\n'
+    project = make_project({"lib/calc.py": source})
+    options = ("--gate", "python -m doctest calc.py", "--max-rounds", "1")
+    result = project.run(*options, cwd="lib", rounds=[f"sed '{edit}' calc.py > a; mv a calc.py"])
+    assert (result["outcome"] == "green", not result["findings"]) == (is_green, is_green)
+
+
+def test_new_tests_may_be_what_makes_coverage_enough(calc):
+    enough = "[ -f tests/test_more.py ] || { echo 'Coverage failure: under fail-under'; exit 2; }"
+    calc.commit({"calc.py": "def add(a, b):\n    return a + b\n"})
+    gates = ("--gate", "python -m unittest", "--gate", enough)
+    result = calc.run(*gates, rounds=["cp tests/test_calc.py tests/test_more.py"])
+    assert (result["outcome"], calc.changed(result)) == ("green", ["tests/test_more.py"])
+
+
 def test_allow_lets_a_test_change(calc):
     result = calc.run("--allow", "tests/**", rounds=[EXPECT_THE_BUG])
     assert (result["outcome"], calc.changed(result)) == ("green", ["tests/test_calc.py"])
