@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 
-from orchestrator.cli import main
+from untilgreen import main
 
 _LOOK_EVERY_SECONDS = 0.25
 
@@ -24,8 +24,8 @@ def tether(parent: int) -> None:
 
 
 if __name__ == "__main__":
-    tether(int(sys.argv[1]))
+    tether(int(sys.argv.pop(1)))
     try:
-        sys.exit(main(sys.argv[2:]))
+        sys.exit(main())
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
