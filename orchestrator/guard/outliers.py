@@ -15,7 +15,7 @@ _PROJECT_FILE = re.compile(
 )
 _NAMED_AS_HELPER = re.compile(r"(?i)(?<![a-z])(test|helper|support|fixture|assert|check|harness)")
 _ASSERTS_FOR_TESTS = re.compile(
-    r"""\*testing\.T\b|testing\.TB|@pytest\.fixture|\(unittest\.TestCase\)"""
+    r"""(?m:^func .*\btesting\.TB?\b)|@pytest\.fixture|\(unittest\.TestCase\)"""
     r"""|(?s:def (assert|expect|check)_\w+.*\b(assert |AssertionError))"""
     r"""|(from |require\()["']((node:)?assert(/strict)?|chai|vitest|@jest/globals)["']"""
     r"""(?s:.*)\b(assert|expect|check)[A-Z]"""
