@@ -24,6 +24,7 @@ SHAPES = {
         "tests/test_cart.py::test_total[{}] PASSED                    [ 50%]\n",
         PYTEST_END,
     ),
+    "labelled lines": ("[0] start\n", "[0] INFO worker {0}\n[1] FAIL case_{0}: no\n", ""),
     "ruff findings": ("", "app/cart.py:{}:1: F401 `os` imported but unused\n", ""),
     "JUnit XML": (
         "<testsuite>",

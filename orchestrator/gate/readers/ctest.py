@@ -17,7 +17,7 @@ class Ctest(Reader):
     def start(self) -> None:
         self.finish()
 
-    @on(r" *(?:\d+/(\d{1,12}))? +Test +#(\d+): (.+?) \.*+(?:\*\*\*|   )(\S.*?) +[\d.]+ sec$")
+    @on(r"(?: *\d+/(\d{1,12}))? +Test +#(\d+): (.+?) \.*+(?:\*\*\*|   )(\S.*?) +[\d.]+ sec$")
     def result(self, planned: str, number: str, name: str, status: str) -> None:
         self.planned = int(planned or self.planned)
         text = (

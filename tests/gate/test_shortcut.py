@@ -1,0 +1,69 @@
+"""A slow stage is narrowed to its failing tests, and the verdicts stay those of the whole gate."""
+
+import pytest
+
+TESTS = """\
+import os, time, unittest
+
+
+def check(name):
+    with open(os.environ["TRACE"], "a") as trace:
+        trace.write(name)
+    assert name not in open("bugs").read(), f"{name} is wrong"
+
+
+class Shop(unittest.TestCase):
+    def test_a(self): check("a")
+    def test_b(self): check("b")
+    def test_c(self): check("c")
+    def test_x(self): check("x")
+    def test_y(self): check("y")
+    def test_z(self):
+        check("z")
+        if os.path.getsize(os.environ["TRACE"]) == 6:  # only the first run need be slow
+            time.sleep(SLOW)
+"""
+
+
+@pytest.fixture
+def play(make_project):
+    """Plays rounds that each leave the given tests failing; a, b and c fail at the start."""
+
+    def run(*bugs, options=(), runner="unittest", after="0.5", slow=4):
+        tests = TESTS.replace("SLOW", str(slow))
+        project = make_project({"bugs": "abc", "test_shop.py": tests})
+        trace = project.outside / "trace"
+        result = project.run(
+            *("--gate", f"python -m {runner}", *options),
+            rounds=[f"echo {names} > bugs" for names in bugs],
+            env={"TRACE": str(trace), "UNTILGREEN_NARROW_AFTER": after},
+        )
+        failing = [one["failing"] for one in result["rounds"]]
+        return project, result, failing, trace.read_text()
+
+    return run
+
+
+@pytest.mark.parametrize("runner", ["unittest", "pytest"])
+def test_the_whole_stage_runs_only_at_the_start_and_for_green(play, runner):
+    _, result, failing, trace = play("bc", "", runner=runner)
+    assert (result["outcome"], failing) == ("green", [2, 0])
+    # The start, the check for flakiness, round 1, round 2 and its confirmation.
+    assert trace == "abcxyz" + "abc" + "abc" + "abc" + "abcxyz"
+
+
+def test_a_regression_elsewhere_is_not_green_and_is_fed_back(play):
+    project, result, failing, _ = play("x", "")
+    assert (result["outcome"], failing) == ("green", [1, 0])
+    assert "x is wrong" in project.prompt(2).partition("Newly broken")[2]
+
+
+def test_the_best_round_is_the_best_on_the_whole_gate(play):
+    project, result, failing, _ = play("bc", "cxy", options=("--max-rounds", 2))
+    assert (result["outcome"], result["best_round"], failing) == ("ceiling", 1, [2, 3])
+    assert project.git("show", f"{result['stash']}:bugs") == "bc"
+
+
+def test_a_quick_stage_is_always_run_whole(play):
+    _, result, _, trace = play("bc", "", after="60", slow=0)
+    assert result["outcome"] == "green" and trace.endswith("abc" + "abcxyz" * 2)
