@@ -67,7 +67,7 @@ def _approve(
     if run.scratch:
         raise CannotProceed(f"Run {run.id} crashed.", "Go on with `untilgreen resume`.")
     edited = answer(repo, run, send_back=comment is not None)
-    if state.step is not Step.PAUSE and not edited and comment is None:
+    if state.step is Step.GREEN and not edited and comment is None:
         cause = f"Run {run.id} ({facts.state(run)}) is past its pause, and its tests are unchanged."
         raise CannotProceed(cause, "Edit them, give a --comment, or use `untilgreen resume`.")
     if comment is not None:

@@ -77,12 +77,18 @@ class RedJob(Job):
 
     def _hidden(self) -> list[str]:
         """A CLI cannot edit a file that it may not read, so one that lacks a stub is opened."""
-        reading = self._gated.verdict.last.reading
-        tests = new_text(self.session, self.current.tree)
-        if not (reading.broken or any(mistake_in(one, tests) for one in reading.failures)):
-            return self._implementation
+        session, reading = self.session, self._gated.verdict.last.reading
+        tests = new_text(session, self.current.tree)
+        lacks_stub = reading.broken or any(mistake_in(one, tests) for one in reading.failures)
         words = names.words_of(tests)
-        return [path for path in self._implementation if not _module_words(path) <= words]
+        edited = {
+            change.path for change in session.trees.changes(self._base.tree, self.current.tree)
+        }
+        return [
+            path
+            for path in self._implementation
+            if path not in edited and not (lacks_stub and _module_words(path) <= words)
+        ]
 
     def _objections(self, played: Round) -> Iterator[str]:
         if played.unfinished:

@@ -78,6 +78,7 @@ class WriteJob(Job):
 
     def look_again(self, played: Round) -> None:
         played.findings += self._notes
+        self._notes = []
         super().look_again(played)
 
     def _code_in(self, tree: str) -> str:

@@ -221,10 +221,11 @@ def test_on_a_terminal_it_asks(project):
 def test_claude_cannot_read_the_implementation_until_it_needs_a_stub(project):
     read = tool("Read", file_path="calc.py")
     turns = [read, tool("Write", file_path=NEW, content=TESTS), {"say": "Tests written."}]
-    turns += [read, tool("Write", file_path="calc.py", content=STUB), {"say": "Stub added."}]
+    for source in (MUL, STUB):  # the file stays open, so that too much can be taken out again
+        turns += [read, tool("Write", file_path="calc.py", content=source), {"say": "Added."}]
     with MockModel(turns) as model:
         env = real_agents.claude(project.home, model)
         result = project.json("tdd", SPEC, "--agent", "claude", env=env)
     assert (result["outcome"], final(project, result, "calc.py")) == ("awaiting_approval", STUB)
     knew = ["the secret" in json.dumps(request) for request in model.asked]
-    assert knew == [False, False, False, False, True, True]
+    assert knew[:5] == [False, False, False, False, True]
