@@ -22,7 +22,7 @@ def apply(repo: Repo, base: str, result: str, refs: str = "") -> list[str]:
     if shared := [c for c in ours if c.path in theirs and theirs[c.path] != c.new]:
         merged = _merge(trees, base, merged, shared, result)
     changes = trees.changes(present, merged)
-    _refuse_to_overwrite(repo, changes, ours, result)
+    _refuse_to_overwrite(repo, changes, ours, base, result)
     write_files(git_for(repo, repo.root), {change.path: change.new for change in changes})
     paths = [change.path for change in changes]
     drop_stale_bytecode(repo.root, paths)
@@ -45,13 +45,13 @@ def _merge(trees: Trees, base: str, into: str, shared: list[Change], result: str
         except GitError:
             unmerged = {row.split("\t", 1)[1] for row in git.fields("ls-files", "-z", "--unmerged")}
             raise _conflict(
-                sorted(unmerged) or [change.path for change in shared], result
+                sorted(unmerged) or [change.path for change in shared], base, result
             ) from None
         return git("write-tree")
 
 
 def _refuse_to_overwrite(
-    repo: Repo, changes: tuple[Change, ...], ours: tuple[Change, ...], result: str
+    repo: Repo, changes: tuple[Change, ...], ours: tuple[Change, ...], base: str, result: str
 ) -> None:
     """A new file must not displace what is in no commit, or a file where it needs a folder."""
     intended = {change.path for change in ours}
@@ -65,11 +65,12 @@ def _refuse_to_overwrite(
             there = [one for one in near if os.path.lexists(one) and not is_folder(one)]
             in_the_way += {str(one.relative_to(repo.root)) for one in there} - removed
     if in_the_way:
-        raise _conflict(sorted(set(in_the_way)), result)
+        raise _conflict(sorted(set(in_the_way)), base, result)
 
 
-def _conflict(paths: list[str], result: str) -> CannotProceed:
+def _conflict(paths: list[str], base: str, result: str) -> CannotProceed:
     return CannotProceed(
         f"The result conflicts with your changes to {some(paths)}. Nothing was changed.",
-        f"Commit your work, then resolve the conflict with `git cherry-pick {result[:12]}`.",
+        "Commit your work, then resolve the conflict with "
+        f"`git cherry-pick {base[:12]}..{result[:12]}`.",
     )
