@@ -12,7 +12,7 @@ folder=$(cd "$folder" && pwd)
 
 from_npm() {
     if ! command -v npm >/dev/null || ! command -v node >/dev/null; then
-        echo "$name needs node and npm. Install Node.js 20 or later, then run this again." >&2
+        echo "$name needs node and npm. Install Node.js 26 or later, then run this again." >&2
         exit 1
     fi
     npm install --prefix "$folder/$name" --no-package-lock --no-audit --no-fund --loglevel error "$1"

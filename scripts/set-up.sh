@@ -5,9 +5,9 @@ cd "$(dirname "$0")/.."
 
 cmp -s pyproject.toml .venv/installed.toml && exit 0
 if [ ! -x .venv/bin/python ]; then
-  for python in python3 python3.14 python3.13 python3.12 python3.11 ""; do
-    [ -n "$python" ] || { echo "untilgreen needs Python 3.11 or later on PATH." >&2; exit 1; }
-    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
+  for python in python3.15 python3 ""; do
+    [ -n "$python" ] || { echo "untilgreen needs Python 3.15 or later on PATH." >&2; exit 1; }
+    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 15))' 2>/dev/null && break
   done
   "$python" -m venv .venv || { rm -rf .venv; exit 1; }
 fi
