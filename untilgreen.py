@@ -4,6 +4,8 @@ import gc
 import os
 import sys
 
+lazy from orchestrator.cli import main as run_command  # only once sys.path is mended
+
 
 def main() -> int:
     # PYTHONPATH belongs to the project under repair, which may have its own `adapters`.
@@ -13,8 +15,6 @@ def main() -> int:
     sys.path[:] = others if home in others else [*others, home]
 
     gc.set_threshold(50_000)  # imports make many objects and no garbage
-    from orchestrator.cli import main as run_command
-
     return run_command(sys.argv[1:])
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from importlib import import_module
 from typing import cast
+lazy from importlib.metadata import entry_points
 
 from adapters.base import Adapter
+lazy from adapters.codex import configured_credentials
 
 ENTRY_POINT_GROUP = "untilgreen.adapters"
 
@@ -35,13 +37,11 @@ def names() -> list[str]:
 
 def credentials(env: Mapping[str, str]) -> set[str]:
     """The variables that hold a login of any built-in agent, or a key that Codex's file names."""
-    from adapters.codex import configured_credentials
 
     fixed = (import_module(_BUILT_IN[name]).CREDENTIALS for name in DEFAULT_ORDER)
     return set(configured_credentials(env)).union(*fixed)
 
 
 def _third_party() -> dict[str, str]:
-    from importlib.metadata import entry_points  # slow to import, and seldom needed
 
     return {entry.name: entry.module for entry in entry_points(group=ENTRY_POINT_GROUP)}

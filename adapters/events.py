@@ -21,7 +21,7 @@ def parse(line: str) -> Event:
         return {}
     try:
         event: Event = json.loads(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
     return event
 

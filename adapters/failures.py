@@ -72,7 +72,7 @@ def reset_time(message: str, now: float) -> float | None:
         return None
     try:
         reset = _next_occurrence(found, now, ZoneInfo(found["zone"]) if found["zone"] else None)
-    except (ValueError, ZoneInfoNotFoundError):
+    except ValueError, ZoneInfoNotFoundError:
         return None
     # The text leaves out the seconds, so a limit that still holds ends within that minute.
     return reset if reset > now else reset + 60

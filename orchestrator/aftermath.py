@@ -3,8 +3,9 @@
 from contextlib import suppress
 
 from orchestrator import process
+from orchestrator.cleaning.tidy import prune
+from orchestrator.findings import Finding, Kind
 from orchestrator.git import GitError, Repo
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.outcomes import NOTHING_TO_DO, CannotProceed, Outcome
 from orchestrator.publish.notify import send
 from orchestrator.publish.pull_request import publish
@@ -12,7 +13,6 @@ from orchestrator.publish.start import choose_start
 from orchestrator.record.lock import locked
 from orchestrator.record.model import Run
 from orchestrator.record.store import Record, Store
-from orchestrator.record.tidy import prune
 from orchestrator.report.masks import remember_masks, secrets_of
 from orchestrator.settings import Settings
 from orchestrator.workspace.apply import apply

@@ -12,15 +12,15 @@ from typing import Literal
 from adapters.base import Probe
 from orchestrator import process
 from orchestrator.agents import roster
+from orchestrator.cleaning import tidy
+from orchestrator.cleaning.taken import Holdings
 from orchestrator.driver import Driver, new_run
 from orchestrator.gate.verdict import StageResult
 from orchestrator.git import Repo
 from orchestrator.opening import gate_the_start
 from orchestrator.outcomes import CannotProceed, Outcome
 from orchestrator.publish.remote import RemoteError, call
-from orchestrator.record import tidy
 from orchestrator.record.lock import locked
-from orchestrator.record.taken import Holdings
 from orchestrator.session import Session
 from orchestrator.settings import Settings
 from orchestrator.stopping import Stop

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from orchestrator import aftermath
+from orchestrator import aftermath, sites
 from orchestrator.agents.roster import check_payment, chosen_agents, named_agent, require_installed
 from orchestrator.gate.plan import plan_gate
 from orchestrator.git import GitError, Repo
@@ -24,7 +24,7 @@ from orchestrator.session import Session
 from orchestrator.settings import Settings
 from orchestrator.stopping import Stop
 from orchestrator.text import one_line
-from orchestrator.workspace import site, stash
+from orchestrator.workspace import stash
 from orchestrator.workspace.trees import Trees
 
 Play = Callable[[Session], Stop]
@@ -76,20 +76,20 @@ class Driver:
         repo, run, trees = self.repo, self.run, self._trees
         if run.scratch:
             _release_ref_locks(repo, run)
-            site.recover(repo, record, trees)
+            sites.recover(repo, record, trees)
         run.outcome = run.exit_code = run.reason = run.next_step = None
         run.started = run.started or time.time()
         run.settings = self.settings.model_dump(exclude_unset=True)
         run.gate = [stage.run for stage in self._plan.stages]
-        run.scratch = str(site.make_scratch(repo, run.id))
+        run.scratch = str(sites.make_scratch(repo, run.id))
         record.save()
         where = "in the checkout" if self.settings.in_place else "in a private copy"
         record.say(f"Run {run.id}, {where}")
-        found = site.commit_checkout(repo, trees, self._hidden)
+        found = sites.commit_checkout(repo, trees, self._hidden)
         base = run.base or aftermath.starting_point(repo, self.settings, record, found)
         repo.git("update-ref", f"{run.refs}/base", base)
         run.base = base
-        opened = site.open_site(repo, record, self.settings, trees, found)
+        opened = sites.open_site(repo, record, self.settings, trees, found)
         self._session = Session(
             repo, self.settings, record, trees, opened, self._plan, self._agents
         )
@@ -106,7 +106,7 @@ class Driver:
         hand_over(repo, record, self._trees, stop)
         if session and self.settings.in_place:
             session.workspace.tidy()
-        site.close_site(repo, record, self._trees, session.workspace.tree if session else None)
+        sites.close_site(repo, record, self._trees, session.workspace.tree if session else None)
         _conclude(run, stop)
         tried.remember(record.store, run)
         return record.save()

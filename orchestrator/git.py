@@ -51,7 +51,7 @@ class Git:
     cwd: Path
     env: Mapping[str, str] = field(default_factory=dict)
 
-    def using(self, **env: str | Path) -> "Git":
+    def using(self, **env: str | Path) -> Git:
         return replace(self, env={**self.env, **{name: str(env[name]) for name in env}})
 
     def raw(self, *args: str | Path, stdin: bytes = b"", ok: Iterable[int] = (0,)) -> bytes:
@@ -89,7 +89,7 @@ class Repo:
     subfolder: str  # where the command was started: "" or a path that ends in "/"
 
     @classmethod
-    def find(cls, start: Path) -> "Repo":
+    def find(cls, start: Path) -> Repo:
         places = ("--show-toplevel", "--git-dir", "--git-common-dir")
         try:
             root, git_dir, common_dir = (

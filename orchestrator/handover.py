@@ -1,7 +1,7 @@
 """The end of a run: green work goes on a branch, other work in a stash."""
 
+from orchestrator.findings import Finding, Kind
 from orchestrator.git import GitError, Repo
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.outcomes import Outcome
 from orchestrator.progress import best
 from orchestrator.record.model import Run

@@ -5,8 +5,8 @@ from dataclasses import replace
 from adapters.base import Report, Trouble
 from orchestrator import process
 from orchestrator.agents.call import Turn, total
+from orchestrator.findings import Finding, Kind
 from orchestrator.guard import Confirmed
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.outcomes import Outcome
 from orchestrator.progress import best
 from orchestrator.prompt import blocked_reason, round_prompt

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from orchestrator import process
+from orchestrator.findings import Finding, Kind
+from orchestrator.gate.ties import tie_to_checkout
 from orchestrator.gate.verdict import StageResult, Verdict
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.outcomes import CannotProceed, Outcome
 from orchestrator.record import tried
 from orchestrator.record.model import Round
@@ -12,7 +13,6 @@ from orchestrator.session import Session
 from orchestrator.stopping import Stop
 from orchestrator.text import one_line
 from orchestrator.units import duration, some
-from orchestrator.workspace.ties import tie_to_checkout
 
 
 def gate_the_start(

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from orchestrator.findings import Kind
 from orchestrator.gate.reading import Reading
 from orchestrator.gate.verdict import Verdict
-from orchestrator.guard.findings import Kind
 from orchestrator.record.model import Round
 
 _VOLATILE = re.compile(

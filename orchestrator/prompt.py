@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from orchestrator.findings import Finding, Kind
 from orchestrator.gate.feedback import describe
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.record.model import Round, Run
 from orchestrator.text import MAX_TASK_BYTES, clipped, one_line, printable
 from orchestrator.units import some

@@ -19,7 +19,7 @@ class Sandbox:
     temp: Path
 
     @classmethod
-    def around(cls, root: Path, temp: Path) -> "Sandbox":
+    def around(cls, root: Path, temp: Path) -> Sandbox:
         temp.mkdir(exist_ok=True)
         return cls(require_bubblewrap(), root, temp)
 

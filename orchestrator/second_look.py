@@ -7,8 +7,8 @@ from adapters.base import Mode
 from orchestrator import process
 from orchestrator.agents.crew import Patience
 from orchestrator.agents.roster import named_agent
+from orchestrator.findings import Finding, Kind
 from orchestrator.gate.verdict import Verdict
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.prompt import REPAIR, section
 from orchestrator.record.model import Round
 from orchestrator.session import Session

@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from orchestrator import sites
+from orchestrator.findings import Finding
 from orchestrator.gate.plan import plan_gate, project_environment, site_gate
 from orchestrator.gate.stages import Gate
 from orchestrator.gate.verdict import Verdict
 from orchestrator.git import Repo
-from orchestrator.guard.findings import Finding
 from orchestrator.judge import Judge
 from orchestrator.outcomes import CannotProceed
 from orchestrator.secrets import Secrets
 from orchestrator.settings import Settings, Stage
 from orchestrator.settings_sources import load_settings
-from orchestrator.workspace import site
 from orchestrator.workspace.byproducts import GateOutputs, drop_stale_bytecode
 from orchestrator.workspace.checkpoints import Workspace
 from orchestrator.workspace.files import remove_tree
@@ -39,10 +39,10 @@ def branch_check(
     if not (base := commit and repo.git("merge-base", commit, "HEAD", ok=(0, 1, 128))):
         cause = f"`{ref}` is not a commit that shares history with HEAD."
         raise CannotProceed(cause, "Check its name; in CI, fetch it with full depth.")
-    trees, scratch = Trees(repo.git), site.make_scratch(repo, "gate")
+    trees, scratch = Trees(repo.git), sites.make_scratch(repo, "gate")
     try:
-        found = site.commit_checkout(repo, trees, None)
-        copy = site.open_copy(repo, load_settings(repo, flags), trees, scratch, found, base)
+        found = sites.commit_checkout(repo, trees, None)
+        copy = sites.open_copy(repo, load_settings(repo, flags), trees, scratch, found, base)
         # The branch must not choose its own gate, so the settings are the base's.
         at_base = Repo(copy.root, repo.git_dir, repo.common_dir, repo.subfolder)
         settings = load_settings(at_base, flags)

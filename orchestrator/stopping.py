@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from orchestrator.guard.findings import Kind
+from orchestrator.findings import Kind
 from orchestrator.outcomes import Outcome
 from orchestrator.progress import best, improvements
 from orchestrator.record.model import Round

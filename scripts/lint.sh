@@ -5,3 +5,4 @@ scripts/set-up.sh
 .venv/bin/ruff check
 .venv/bin/ruff format --check
 .venv/bin/mypy --strict
+.venv/bin/lint-imports --no-cache --no-logo

@@ -3,4 +3,4 @@
 set -eu
 cd "$(dirname "$0")/.."
 scripts/lint.sh
-scripts/test.sh tests/test_stopping.py tests/test_settings.py tests/gate/test_readers*.py tests/adapters/test_transcripts.py
+scripts/test.sh tests/test_stopping.py tests/gate/readers tests/adapters/test_transcripts.py

@@ -1,13 +1,13 @@
 """Nothing that a run started outlives it, and the work so far is kept."""
 
-import os
 import signal
+import subprocess
 import sys
 
 import pytest
 
 from tests.support import kills
-from tests.support.project import bugs, is_running, wait_for
+from tests.support.project import BIN, bugs, is_running, wait_for
 
 # It leaves its session, drops its variables and ignores SIGTERM.
 DAEMON = """\
@@ -20,6 +20,12 @@ with open(sys.argv[1] + ".draft", "w") as file:
     file.write(str(os.getpid()))
 os.rename(sys.argv[1] + ".draft", sys.argv[1])
 time.sleep(300)
+"""
+# A process inherits its parent's peak, so a small one has to start the command.
+PEAK = """\
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
@@ -113,8 +119,8 @@ def test_200_mb_of_output_from_the_agent_and_the_gate_costs_little_memory(counte
     flood = f"yes {'x' * 2000} | head -c 200000000"
     gate = f'[ "$(cat bugs)" = 0 ] && {flood}; echo; sh scripts/verify.sh'
     agent = counter.agent(f"{flood}; head -c 100000000 /dev/zero; echo 0 > bugs")
-    run = counter.start("run", "--quiet", "--gate", gate, *agent)
-    _, status, usage = os.wait4(run.pid, 0)
-    assert status == 0 and usage.ru_maxrss < 150_000
+    command = [BIN / "untilgreen", "run", "--quiet", "--gate", gate, *agent]
+    measured = [sys.executable, "-c", PEAK, *command]
+    assert int(subprocess.check_output(measured, cwd=counter.root, env=counter.env)) < 150_000
     records = (counter.root / ".git/untilgreen").rglob("*")
     assert sum(path.stat().st_size for path in records) < 5_000_000

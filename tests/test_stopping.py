@@ -4,9 +4,9 @@ import random
 
 import pytest
 
+from orchestrator.findings import Finding, Kind
 from orchestrator.gate.reading import Reading
 from orchestrator.gate.verdict import StageResult, Verdict
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.progress import beats
 from orchestrator.record.model import Round
 from orchestrator.settings import Settings

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 from adapters.base import Mode, Report, Request, Transcript, Trouble, Unsupported
 from orchestrator import process
@@ -22,7 +22,6 @@ LOG_END_BYTES = 250_000
 LINGER_SECONDS = 3
 MAX_ACTIVITIES = 300  # lines shown for one call, after which it is one a second
 _LINGERED, _SILENT = "lingered after its result", "fell silent"
-Number = TypeVar("Number", int, float)
 
 
 @dataclass(frozen=True)
@@ -147,7 +146,7 @@ class Caller:
             kept.write_text(text, encoding="utf-8")
 
 
-def total(*amounts: Number | None) -> Number | None:
+def total[Number: (int, float)](*amounts: Number | None) -> Number | None:
     """None only when no amount is known."""
     known = [amount for amount in amounts if amount is not None]
     return round(sum(known[1:], known[0]), 9) if known else None

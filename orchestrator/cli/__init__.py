@@ -3,6 +3,8 @@
 import sys
 from importlib import import_module
 
+lazy from orchestrator.cli.boundary import dispatch
+
 COMMANDS = {
     "demo": "repair a small shop with the stub agent; needs no key",
     "run": "run an agent in rounds until the gate passes",
@@ -46,6 +48,5 @@ def main(argv: list[str]) -> int:
     if argv[0] == "--version":
         print("untilgreen", import_module("importlib.metadata").version("untilgreen"))
         return 0
-    from orchestrator.cli.boundary import dispatch
 
     return dispatch([argv[1], "--help"] if argv[0] == "help" else argv)

@@ -14,6 +14,8 @@ from typing import NoReturn
 from orchestrator.cli import COMMANDS
 from orchestrator.outcomes import CannotProceed, Outcome
 from orchestrator.text import printable
+lazy from orchestrator.record.result import failed_run, result_of
+lazy from orchestrator.secrets import Secrets
 
 # The fields that these commands' results have beyond those of a run.
 _ON_ERROR: dict[str, dict[str, object]] = {
@@ -77,7 +79,6 @@ def _run(argv: list[str]) -> int:
 
 
 def _report(error: CannotProceed, argv: list[str]) -> int:
-    from orchestrator.secrets import Secrets
 
     mask = Secrets(os.environ).mask
     cause, remedy = mask(error.cause), mask(error.remedy)
@@ -85,8 +86,6 @@ def _report(error: CannotProceed, argv: list[str]) -> int:
         if not (error.outcome is Outcome.LOCKED and "--quiet" in argv):
             print(printable(f"untilgreen: {cause}\n{remedy}".rstrip()), file=sys.stderr)
         if "--json" in argv:
-            from orchestrator.record.result import failed_run, result_of
-
             result = result_of(failed_run(error)) | {"reason": cause, "next_step": remedy}
             print(json.dumps(result | _ON_ERROR.get(argv[0], {})))
     return error.exit_code

@@ -3,14 +3,14 @@
 import argparse
 from pathlib import Path
 
+from orchestrator.cleaning import tidy
+from orchestrator.cleaning.taken import Holdings
 from orchestrator.cli import options
 from orchestrator.git import Repo
 from orchestrator.outcomes import CannotProceed
-from orchestrator.record import tidy
 from orchestrator.record.lock import locked
 from orchestrator.record.model import Run
 from orchestrator.record.store import Store
-from orchestrator.record.taken import Holdings
 from orchestrator.text import printable
 from orchestrator.units import counted
 

@@ -6,14 +6,21 @@ import math
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from orchestrator.cli import options
 from orchestrator.outcomes import CannotProceed
-
-if TYPE_CHECKING:
-    from orchestrator.compare.store import Comparison, Shelf
-    from orchestrator.git import Repo
+lazy from orchestrator import process
+lazy from orchestrator.compare import terminal
+lazy from orchestrator.compare.page import write_page
+lazy from orchestrator.compare.places import open_places
+lazy from orchestrator.compare.planning import Request, comparison_for
+lazy from orchestrator.compare.running import carry_out
+lazy from orchestrator.compare.spreadsheet import write_csv
+lazy from orchestrator.compare.store import Comparison, Shelf, private
+lazy from orchestrator.compare.summary import summarise
+lazy from orchestrator.compare.terminal import print_table
+lazy from orchestrator.git import Repo
 
 EXAMPLES = """\
 examples:
@@ -75,8 +82,6 @@ def _dollars(text: str) -> float:
 
 
 def main(args: argparse.Namespace) -> int:
-    from orchestrator.compare.store import Shelf
-    from orchestrator.git import Repo
 
     earlier = next((one for one in (args.resume, args.retry, args.show) if one is not None), None)
     _check(args, is_new=earlier is None)
@@ -113,14 +118,9 @@ def _check(args: argparse.Namespace, *, is_new: bool) -> None:
 
 
 def _run(
-    found: "Comparison | None", repo: "Repo | None", shelf: "Shelf", args: argparse.Namespace
-) -> "tuple[Comparison, CannotProceed | None]":
+    found: Comparison | None, repo: Repo | None, shelf: Shelf, args: argparse.Namespace
+) -> tuple[Comparison, CannotProceed | None]:
     """The comparison, and what stopped it short."""
-    from orchestrator import process
-    from orchestrator.compare import terminal
-    from orchestrator.compare.places import open_places
-    from orchestrator.compare.planning import Request, comparison_for
-    from orchestrator.compare.running import carry_out
 
     def say(text: str) -> None:
         if not args.quiet:
@@ -152,12 +152,7 @@ def _run(
     return comparison, stop
 
 
-def _report(comparison: "Comparison", stop: CannotProceed | None, args: argparse.Namespace) -> int:
-    from orchestrator.compare.page import write_page
-    from orchestrator.compare.spreadsheet import write_csv
-    from orchestrator.compare.store import private
-    from orchestrator.compare.summary import summarise
-    from orchestrator.compare.terminal import print_table
+def _report(comparison: Comparison, stop: CannotProceed | None, args: argparse.Namespace) -> int:
 
     summary = summarise(comparison, stop)
     if args.csv:

@@ -4,6 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+lazy from rich.text import Text
+
 from orchestrator.cli import options
 from orchestrator.git import Repo
 from orchestrator.outcomes import CannotProceed
@@ -11,6 +13,7 @@ from orchestrator.record.store import Store
 from orchestrator.report.masks import masked_patch
 from orchestrator.text import printable
 from orchestrator.workspace.trees import Trees
+lazy from orchestrator.report.terminal import Screen
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,9 +43,6 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _print_in_colour(patch: str) -> None:
-    from rich.text import Text
-
-    from orchestrator.report.terminal import Screen
 
     styles = {"+": "green", "-": "red", "@": "cyan", "d": "bold"}
     lines = [Text(line, styles.get(line[:1], "")) for line in printable(patch).splitlines()]

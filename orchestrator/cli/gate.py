@@ -13,11 +13,11 @@ from rich.text import Text
 from orchestrator import process
 from orchestrator.agents.call import total
 from orchestrator.cli import options
+from orchestrator.findings import Finding, Kind
 from orchestrator.gate.feedback import describe
 from orchestrator.gate.plan import plan_gate
 from orchestrator.gate.verdict import Verdict
 from orchestrator.git import Repo
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.outcomes import EXIT_CODES, CannotProceed, Outcome
 from orchestrator.report.terminal import Screen
 from orchestrator.secrets import Secrets, each_text

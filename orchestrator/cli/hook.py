@@ -5,6 +5,10 @@ import json
 import sys
 
 from orchestrator.cli import options
+lazy from orchestrator.hooks import pre_tool_use, start, stop
+lazy from orchestrator.hooks.install import install, uninstall
+lazy from orchestrator.hooks.project import find_project
+lazy from orchestrator.hooks.protocol import read_event
 
 EXAMPLES = """\
 examples:
@@ -44,23 +48,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     flags = options.flags_of(args)
     if args.action in ("install", "uninstall"):
-        from orchestrator.hooks.install import install, uninstall
-
         print(install(args.clis, flags) if args.action == "install" else uninstall(args.clis))
         return 0
-
-    from orchestrator.hooks.project import find_project
-    from orchestrator.hooks.protocol import read_event
 
     event = read_event(sys.stdin)
     if not (project := find_project(event)):
         return 0
-    if args.action == "pre-tool-use":
-        from orchestrator.hooks.pre_tool_use import answer
-    elif args.action == "start":
-        from orchestrator.hooks.start import answer
-    else:
-        from orchestrator.hooks.stop import answer
-    if reply := answer(event, project, flags):
+    # Naming a module imports it, so only the chosen one is named.
+    hook = stop if args.action == "stop" else start if args.action == "start" else pre_tool_use
+    if reply := hook.answer(event, project, flags):
         print(json.dumps(reply))
     return 0

@@ -72,7 +72,7 @@ def _stage(command: str) -> Stage:
 def _write_settings(gates: dict[str, list[Stage]]) -> None:
     try:
         document = tomlkit.parse(_SETTINGS.read_bytes())  # the user's other settings stay
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         document = tomlkit.document()
     for key, stages in gates.items():
         document.pop(key, None)

@@ -5,6 +5,10 @@ import json
 from pathlib import Path
 
 from orchestrator.cli import options
+lazy from orchestrator.cli.launch import launch
+lazy from orchestrator.driver import new_run
+lazy from orchestrator.git import Repo
+lazy from orchestrator.settings_sources import load_settings, with_flags
 
 EXAMPLES = """\
 examples:
@@ -22,10 +26,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from orchestrator.cli.launch import launch
-    from orchestrator.driver import new_run
-    from orchestrator.git import Repo
-    from orchestrator.settings_sources import load_settings, with_flags
 
     repo = Repo.find(Path.cwd())
     if args.exact_settings:

@@ -41,7 +41,7 @@ def main(args: argparse.Namespace) -> int:
         rows = [_HEADINGS, *(_row(run, run.id == live) for run in runs)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for row in rows:
-            print("  ".join(map(str.ljust, row, widths)).rstrip())
+            print("  ".join(map(str.ljust, row, widths, strict=True)).rstrip())
     return 0
 
 

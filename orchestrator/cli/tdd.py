@@ -4,6 +4,12 @@ import argparse
 from pathlib import Path
 
 from orchestrator.cli import options
+lazy from orchestrator.cli.approve import ask_at_each_pause
+lazy from orchestrator.cli.launch import launch
+lazy from orchestrator.driver import new_run
+lazy from orchestrator.git import Repo
+lazy from orchestrator.settings_sources import load_settings
+lazy from orchestrator.tdd.state import State
 
 EXAMPLES = """\
 examples:
@@ -19,12 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from orchestrator.cli.approve import ask_at_each_pause
-    from orchestrator.cli.launch import launch
-    from orchestrator.driver import new_run
-    from orchestrator.git import Repo
-    from orchestrator.settings_sources import load_settings
-    from orchestrator.tdd.state import State
 
     repo = Repo.find(Path.cwd())
     settings = load_settings(repo, options.flags_of(args))

@@ -4,6 +4,11 @@ import argparse
 from pathlib import Path
 
 from orchestrator.cli import options
+lazy from orchestrator.cli.launch import launch
+lazy from orchestrator.driver import new_run
+lazy from orchestrator.git import Repo
+lazy from orchestrator.settings_sources import load_settings
+lazy from orchestrator.write.order import place_order
 
 DEFAULT_ROUNDS = 5
 EXAMPLES = """\
@@ -33,11 +38,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from orchestrator.cli.launch import launch
-    from orchestrator.driver import new_run
-    from orchestrator.git import Repo
-    from orchestrator.settings_sources import load_settings
-    from orchestrator.write.order import place_order
 
     repo = Repo.find(Path.cwd())
     settings = load_settings(repo, options.flags_of(args))

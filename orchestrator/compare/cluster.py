@@ -36,7 +36,7 @@ _WORKER_DIED = "Its worker died. It may have been paid for, so only --retry runs
 
 
 @contextmanager
-def connect(plan: Plan, places: Places) -> Iterator["Cluster"]:
+def connect(plan: Plan, places: Places) -> Iterator[Cluster]:
     logging.disable()  # Dask logs a traceback for each fault that is explained here
     warnings.filterwarnings("ignore", "Sending large graph")
     try:
@@ -81,7 +81,7 @@ class Cluster:
             return Result(Trial(outcome=LOST, reason=process.INTERRUPTED))
         except distributed.KilledWorker:
             return Result(Trial(outcome=LOST, reason=_WORKER_DIED))
-        except (CancelledError, OSError):
+        except CancelledError, OSError:
             cause, remedy = "The scheduler is gone.", f"Start it again, {_GO_ON}"
             raise CannotProceed(cause, remedy, Outcome.AGENT_UNAVAILABLE) from None
 

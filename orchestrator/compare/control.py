@@ -8,13 +8,13 @@ from orchestrator import process
 from orchestrator.compare.model import Task
 from orchestrator.compare.places import Places
 from orchestrator.compare.trial import Place, run_in, trial_settings
+from orchestrator.gate.ties import tie_to_checkout
 from orchestrator.git import Repo
 from orchestrator.outcomes import CannotProceed, Outcome
 from orchestrator.record.model import Run
 from orchestrator.secrets import Secrets
 from orchestrator.settings import Settings
 from orchestrator.standalone_gate import gate_in_checkout
-from orchestrator.workspace.ties import tie_to_checkout
 from orchestrator.workspace.trees import Trees
 
 _ABSENT = "exit 127"  # the run stops where it would have called the agent

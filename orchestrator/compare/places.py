@@ -10,13 +10,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from orchestrator import sites
 from orchestrator.compare.model import Task
 from orchestrator.compare.trial import Place
 from orchestrator.gate.plan import project_environment
 from orchestrator.git import Git, Repo
 from orchestrator.outcomes import CannotProceed
 from orchestrator.settings import Settings
-from orchestrator.workspace import site
 from orchestrator.workspace.byproducts import drop_stale_bytecode
 from orchestrator.workspace.copy import Copy
 from orchestrator.workspace.files import git_for, remove_tree, write_files
@@ -53,7 +53,7 @@ class Places:
         start = self.prepare(task)
         checkout = start.frozen.repo
         with private_folder(self.scratch) as folder:
-            root = site.copy_root(checkout, folder)
+            root = sites.copy_root(checkout, folder)
             Copy(start.frozen.root, root, {})
             shutil.copytree(start.git_dir, root / ".git")
             write_files(git_for(checkout, root), start.files)
@@ -99,7 +99,7 @@ class Places:
         repo, settings = Repo.find(Path(task.checkout)), Settings(**task.settings)
         trees, folder = Trees(repo.git), Path(tempfile.mkdtemp(dir=self.scratch))
         commit = checkout_commit(repo, settings)
-        root = site.open_copy(repo, settings, trees, folder, commit, commit).root
+        root = sites.open_copy(repo, settings, trees, folder, commit, commit).root
         others = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
         ignored = repo.git.fields(*others)
         remove_tree(root / ".git")
@@ -109,7 +109,7 @@ class Places:
 
 @contextmanager
 def open_places(repo: Repo | None) -> Iterator[Places]:
-    scratch = site.make_scratch(repo, "compare")
+    scratch = sites.make_scratch(repo, "compare")
     try:
         yield Places(scratch)
     finally:
@@ -127,7 +127,7 @@ def private_folder(parent: Path) -> Iterator[Path]:
 
 def checkout_commit(repo: Repo, settings: Settings) -> str:
     hidden = Path(settings.hidden_tests).resolve() if settings.hidden_tests else None
-    return site.commit_checkout(repo, Trees(repo.git), hidden)
+    return sites.commit_checkout(repo, Trees(repo.git), hidden)
 
 
 def isolate_history(source: Path, commit: str, target: Path) -> None:

@@ -12,6 +12,7 @@ from orchestrator.compare.trial import not_started, run_trial
 from orchestrator.git import GitError
 from orchestrator.outcomes import CannotProceed
 from orchestrator.units import counted, dollars, some
+lazy from orchestrator.compare.cluster import connect
 
 
 def carry_out(
@@ -40,8 +41,6 @@ def carry_out(
 def _runner(plan: Plan, places: Places) -> Iterator[tuple[Runner, int]]:
     """With the number of trials that it runs at once by default."""
     if plan.scheduler:
-        from orchestrator.compare.cluster import connect
-
         with connect(plan, places) as cluster:
             yield cluster.run, cluster.threads
         return

@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 from platformdirs import user_state_path
 
@@ -19,7 +18,6 @@ from orchestrator.text import one_line
 
 _PLAN = "plan.json"
 _IDENTIFIERS = frozenset({"id", "fingerprint", "checkout", "subfolder", "start", "fix"})
-Stored = TypeVar("Stored", Plan, Trial)
 
 
 class Comparison:
@@ -113,7 +111,7 @@ def _write(path: Path, data: bytes) -> None:
     draft.replace(path)
 
 
-def _read(path: Path, kind: type[Stored]) -> Stored:
+def _read[Stored: (Plan, Trial)](path: Path, kind: type[Stored]) -> Stored:
     try:
         data = json.loads(path.read_bytes())
         if data["format"] > FORMAT:

@@ -15,8 +15,8 @@ from typing import Any
 from orchestrator import process
 from orchestrator.agents.roster import Agent, named_agent
 from orchestrator.compare.model import LOST, Result, Step, Task, Trial
+from orchestrator.findings import Kind
 from orchestrator.git import Repo
-from orchestrator.guard.findings import Kind
 from orchestrator.outcomes import CannotProceed, Outcome
 from orchestrator.record.model import Round, Run
 from orchestrator.record.result import numbered_findings

@@ -12,6 +12,7 @@ from orchestrator.outcomes import CannotProceed, Outcome
 from orchestrator.sandbox import Sandbox
 from orchestrator.settings import Settings, Stage
 from orchestrator.workspace.checkpoints import Site
+lazy from orchestrator.gate.detect import detect
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,6 @@ class Plan:
 def plan_gate(repo: Repo, settings: Settings) -> Plan:
     if settings.gate or settings.full_gate:
         return Plan(settings.gate, settings.full_gate)
-    from orchestrator.gate.detect import detect
 
     if found := detect(repo.cwd, repo.root, os.environ):
         return Plan(found.gate, found.full_gate, found.why)

@@ -1,22 +1,19 @@
-"""What the agent may not bend, and how that is checked. docs/green.md has the rules.
-
-Imports are deferred, so that a hook can use `names` without paying for the rest.
-"""
-
-from __future__ import annotations
+"""What the agent may not bend, and how that is checked. docs/green.md has the rules."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from orchestrator.gate.verdict import Verdict
-    from orchestrator.guard.findings import Finding
-    from orchestrator.settings import Settings, Stage
-    from orchestrator.workspace.trees import Trees
+from orchestrator.findings import Finding
+from orchestrator.gate.verdict import Verdict
+from orchestrator.settings import Settings, Stage
+from orchestrator.workspace.trees import Trees
+lazy from orchestrator.guard.file_edits import judge
+lazy from orchestrator.guard.roles import Roles
+lazy from orchestrator.guard.start import Start
+lazy from orchestrator.guard.trial import Trial
 
-Check = Callable[[str, str], "Verdict"]  # runs the whole gate on a tree, for a stated reason
+Check = Callable[[str, str], Verdict]  # runs the whole gate on a tree, for a stated reason
 
 
 @dataclass(frozen=True)
@@ -42,9 +39,6 @@ class Guard:
         stages: Sequence[Stage],
         check: Check,
     ) -> None:
-        from orchestrator.guard.file_edits import judge
-        from orchestrator.guard.roles import Roles
-        from orchestrator.guard.start import Start
 
         self._trees, self._check = trees, check
         commands = [stage.run for stage in stages]
@@ -65,6 +59,5 @@ class Guard:
 
     def confirm(self, tree: str, verdict: Verdict, start: Verdict) -> Confirmed:
         """Whether a green on a tree from `put_back` is true."""
-        from orchestrator.guard.trial import Trial
 
         return Trial(self._roles, self._judge, self._check, start).confirm(tree, verdict)

@@ -1,20 +1,16 @@
 """The code that the agent wrote, as against what it kept, moved or laid out anew."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from orchestrator.guard import inline, syntax
 from orchestrator.guard.rulings import Edit
 from orchestrator.guard.start import as_text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 LARGEST_FILE = 1_000_000  # bytes; a larger one is generated
 _NOT_THE_PRODUCT = re.compile(

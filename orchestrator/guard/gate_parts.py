@@ -142,7 +142,7 @@ class GateParts:
         folder = normpath(join(folder, options.get("--prefix", "")))
         try:
             scripts = dict(json.loads(self._start.text(self._nearest(folder)))["scripts"])
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             scripts = {}
         for name in ("test" if word == "t" else word for word in arguments):
             self.package_scripts |= {f"pre{name}", name, f"post{name}"}

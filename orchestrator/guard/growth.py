@@ -1,19 +1,15 @@
 """Tells test code that only grew from test code that was changed."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from orchestrator.guard import syntax
 from orchestrator.guard.items import Item, items_in, shape, significant
 from orchestrator.guard.start import as_text
 from orchestrator.guard.syntax import Splice, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _SCOPES = frozenset({"module", "program", "source_file", "declaration_list", "class_body"})
 _BODIES = frozenset({"block", "statement_block", "statement_list"})
@@ -106,7 +102,7 @@ class Comparison:
         if old.type in _SCOPES | _BODIES or (old.type in syntax.COLLECTIONS and _is_table(old)):
             return self._container(old, new)
         before, after = significant(old), significant(new)
-        return len(before) == len(after) and all(map(self._node, before, after))
+        return len(before) == len(after) and all(map(self._node, before, after, strict=True))
 
     def _container(self, old: Node, new: Node) -> bool:
         before, after = items_in(old), items_in(new)

@@ -1,17 +1,13 @@
 """Tests that live in the same file as the source that they test."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from orchestrator.guard import syntax
 from orchestrator.guard.growth import Comparison, Growth, cut
 from orchestrator.guard.items import Item, items_in
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _MAY_HOLD_TESTS = re.compile(rb"#\[[^\]\n]*test|TestCase\)|import\.meta\.vitest")
 _ONLY_FOR_TESTS = re.compile(r"#\[cfg\((all\()?test\b")

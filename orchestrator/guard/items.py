@@ -1,18 +1,14 @@
 """Definitions and statements of test code, compared by what they mean and not how they look."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from orchestrator.guard import syntax
 from orchestrator.guard.names import set_of
 from orchestrator.guard.syntax import field, parts, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _LOOKS_ONLY = frozenset(
     {",", ";", "(", ")", ":", "->", "type", "type_annotation", "empty_statement"}

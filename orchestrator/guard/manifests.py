@@ -9,6 +9,8 @@ from fnmatch import fnmatchcase
 from posixpath import basename
 from typing import Any
 
+lazy import tomlkit
+
 from orchestrator.guard import names
 from orchestrator.guard.gate_parts import GateParts
 from orchestrator.guard.names import set_of
@@ -140,8 +142,6 @@ def restored(path: str, old: str, new: str, keys: list[Key]) -> str:
     """The new manifest, with these keys as they were."""
     read: Callable[[str], Any] = lambda content: load(path, content)  # noqa: E731
     if path.endswith(".toml"):
-        import tomlkit
-
         read = tomlkit.parse  # keeps comments and layout
     before, after = read(old), read(new)
     for key in keys:

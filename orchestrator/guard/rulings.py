@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from orchestrator.guard.findings import Finding, Kind
+from orchestrator.findings import Finding, Kind
 from orchestrator.workspace.trees import SYMLINK, Change, Entry
 
 Content = Entry | bytes | None

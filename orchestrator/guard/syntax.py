@@ -1,20 +1,16 @@
 """One view of Python, JavaScript, TypeScript, Rust and Go source, through tree-sitter."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
 from posixpath import splitext
-from typing import TYPE_CHECKING
+
+from tree_sitter import Language, Node, Parser
 
 from orchestrator.guard.names import set_of
 from orchestrator.guard.start import as_text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
 
 Literal = str | float
 Splice = tuple[int, int, bytes]  # what to write in place of a range of bytes
@@ -49,7 +45,6 @@ ASSIGNMENTS = set_of(
 
 @cache
 def _parser(grammar: str, function: str) -> Parser:
-    from tree_sitter import Language, Parser
 
     return Parser(Language(getattr(import_module(f"tree_sitter_{grammar}"), function)()))
 
@@ -163,7 +158,7 @@ def literal(node: Node) -> Literal | None:
         digits = re.sub(r"_|(?<=\d)(?:[iuf](?:\d+|size)|n)$", "", text(node))
         try:
             return float(int(digits, 0) if re.match(r"0[xob]", digits) else digits)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return None
     return None
 

@@ -1,20 +1,16 @@
 """Source that reaches into the test runner: its assertions, its report or its exit code."""
 
-from __future__ import annotations
-
 import builtins
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from orchestrator.guard import syntax
 from orchestrator.guard.fresh import Fresh
 from orchestrator.guard.items import Item
 from orchestrator.guard.silencers import Silencer
 from orchestrator.guard.syntax import text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _MAY_TAMPER = re.compile(
     r"(?i)test|assert|expect|exit|chai|builtins|mocha|isclose|Equal|Object\.is|JSON\.|Math\."

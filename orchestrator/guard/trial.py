@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import cache
 from itertools import zip_longest
 
+from orchestrator.findings import Finding, Kind
 from orchestrator.gate.reading import Failure
 from orchestrator.gate.verdict import Verdict
 from orchestrator.guard import Check, Confirmed, names, syntax
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.guard.fresh import Fresh, fresh_code
 from orchestrator.guard.gaming import find_gaming
 from orchestrator.guard.roles import Roles

@@ -61,7 +61,7 @@ class Head(NamedTuple):
     seen: float
 
     @classmethod
-    def of(cls, repo: Repo) -> "Head":
+    def of(cls, repo: Repo) -> Head:
         branch = printable(repo.git("symbolic-ref", "-q", "HEAD", ok=(0, 1)))
         return cls(repo.git.resolve("HEAD"), branch, time.time())
 

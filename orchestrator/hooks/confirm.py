@@ -4,17 +4,17 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from orchestrator.findings import Finding, Kind
 from orchestrator.gate.plan import site_gate
 from orchestrator.gate.verdict import Verdict
 from orchestrator.guard import Confirmed
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.hooks.conversation import Conversation, Turn
 from orchestrator.judge import Judge
 from orchestrator.outcomes import CannotProceed, Outcome
 from orchestrator.secrets import Secrets
+from orchestrator.sites import open_copy
 from orchestrator.workspace.byproducts import GateOutputs
 from orchestrator.workspace.checkpoints import Workspace
-from orchestrator.workspace.site import open_copy
 
 
 class PrivateCopy:

@@ -15,8 +15,7 @@ from orchestrator.gate.plan import plan_gate
 from orchestrator.git import GitError, Repo, nul_joined
 from orchestrator.guard import Guard
 from orchestrator.hooks.baseline import Head, checkout_tree, settings_at
-from orchestrator.hooks.pre_tool_use import ALSO_NEW_FILES
-from orchestrator.hooks.project import Project
+from orchestrator.hooks.project import ALSO_NEW_FILES, Project
 from orchestrator.hooks.protocol import Flags
 from orchestrator.outcomes import CannotProceed
 from orchestrator.record.model import Round

@@ -2,16 +2,12 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING
 
-from orchestrator.hooks.project import CLI_SETTINGS, Project
+from orchestrator.hooks.project import ALSO_NEW_FILES, CLI_SETTINGS, Project
 from orchestrator.hooks.protocol import Event, Flags, Reply, refuse_call
 from orchestrator.hooks.targets import targets
+lazy from orchestrator.hooks.conversation import Conversation
 
-if TYPE_CHECKING:
-    from orchestrator.hooks.conversation import Conversation
-
-ALSO_NEW_FILES = "*"  # in the list when the user's own globs may cover files that do not exist
 _HOOKS_OWN = (*CLI_SETTINGS, *map(os.path.dirname, CLI_SETTINGS))
 _REFUSAL = (
     "untilgreen: {} is protected, because it is part of the check on your work. Fix the code, "
@@ -24,22 +20,16 @@ def answer(event: Event, project: Project, flags: Flags) -> Reply | None:
     try:
         listed = project.protected_list(flags).read_bytes()
     except FileNotFoundError:
-        listed = _conversation(project, flags).list_protected()
+        listed = Conversation(project, flags).list_protected()
     names = _folded(os.fsdecode(listed))
     for target in targets(event):
         for path in _spellings(target, str(project.root)):
             is_listed = any(f"\0{_folded(path)}{end}" in names for end in "\0/")
             is_ours = path.endswith(_HOOKS_OWN) or path.startswith(".git/untilgreen")
             may_match = f"\0{ALSO_NEW_FILES}\0" in names and not os.path.lexists(target)
-            if is_listed or is_ours or (may_match and _conversation(project, flags).bars(path)):
+            if is_listed or is_ours or (may_match and Conversation(project, flags).bars(path)):
                 return refuse_call(_REFUSAL.format(path))
     return None
-
-
-def _conversation(project: Project, flags: Flags) -> "Conversation":
-    from orchestrator.hooks.conversation import Conversation
-
-    return Conversation(project, flags)
 
 
 def _spellings(target: str, root: str) -> list[str]:

@@ -27,7 +27,7 @@ class Event(NamedTuple):
 def read_event(stream: TextIO) -> Event:
     try:
         sent = None if stream.isatty() else json.loads(stream.buffer.read())
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         sent = None
     if not isinstance(sent, dict):
         raise CannotProceed(

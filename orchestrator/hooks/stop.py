@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from orchestrator import process
+from orchestrator.findings import Kind
 from orchestrator.gate.feedback import describe
 from orchestrator.gate.plan import plan_gate
 from orchestrator.gate.verdict import Verdict
 from orchestrator.guard import Confirmed
-from orchestrator.guard.findings import Kind
 from orchestrator.hooks.baseline import Head, checkout_tree, follow_head, guess_start, has_work
 from orchestrator.hooks.confirm import PrivateCopy
 from orchestrator.hooks.conversation import Conversation, Turn
@@ -19,12 +19,12 @@ from orchestrator.hooks.protocol import Event, Flags, Reply, send_back, tell_use
 from orchestrator.prompt import blocked_reason
 from orchestrator.record.model import Round
 from orchestrator.secrets import Secrets, each_text
+from orchestrator.sites import make_scratch
 from orchestrator.standalone_gate import gate_in_checkout
 from orchestrator.stopping import History, Spent, decide
 from orchestrator.text import clipped
 from orchestrator.units import some
 from orchestrator.workspace.files import remove_tree
-from orchestrator.workspace.site import make_scratch
 
 _RULES = (
     "Fix the code, never the check. If you cannot go on, or the user asked for the files as they "

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from orchestrator.hooks.protocol import Event
+lazy from adapters.events import patched_paths
 
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _LONGEST_COMMAND = 4000
@@ -34,8 +35,6 @@ def targets(event: Event) -> Iterator[str]:
     elif event.tool == "Bash":
         yield from _shell_targets(command, event.cwd)
     if event.tool == "apply_patch" or re.search(r"\bapply_patch\s*(<<|['\"])", command):
-        from adapters.events import patched_paths
-
         paths = [path.strip() for path in patched_paths(f"{command}\n")]
     yield from (_absolute(event.cwd, path) for path in paths)
 

@@ -19,7 +19,7 @@ def open_or_update(repo: Repo, base: RemoteBranch, head: str, title: str, body: 
         # A fork's branch of the same name is someone else's.
         ours = [one for one in json.loads(listing) if not one.get("isCrossRepository")]
         number, url = (str(ours[0]["number"]), ours[0].get("url")) if ours else (None, None)
-    except (ValueError, TypeError, KeyError, AttributeError):
+    except ValueError, TypeError, KeyError, AttributeError:
         raise RemoteError(f"`gh pr list` printed `{one_line(listing, 80)}`") from None
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".md") as file:
         file.write(body)

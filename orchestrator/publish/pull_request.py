@@ -3,8 +3,8 @@
 import hashlib
 import re
 
+from orchestrator.findings import Finding, Kind
 from orchestrator.git import GitError, Repo
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.handover import title
 from orchestrator.outcomes import CannotProceed
 from orchestrator.publish import github, seal

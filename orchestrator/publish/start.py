@@ -4,8 +4,8 @@ import shutil
 from contextlib import suppress
 
 from orchestrator import process
+from orchestrator.findings import Finding, Kind
 from orchestrator.git import GitError, Repo
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.outcomes import CannotProceed
 from orchestrator.publish.remote import (
     RemoteBranch,

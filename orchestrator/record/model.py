@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, field_serializer
 
+from orchestrator.findings import Finding, Kind
 from orchestrator.gate.verdict import Verdict
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.outcomes import CannotProceed, Outcome
 
 FORMAT = 1

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from orchestrator.guard.findings import Finding, Kind
+from orchestrator.findings import Finding, Kind
 from orchestrator.outcomes import CannotProceed
 from orchestrator.record.model import FORMAT, Round, Run
 

@@ -2,8 +2,8 @@
 
 import re
 
+from orchestrator.findings import Finding, Kind
 from orchestrator.gate.verdict import StageResult
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.outcomes import Outcome
 from orchestrator.record.model import Round, Run
 from orchestrator.record.result import numbered_findings

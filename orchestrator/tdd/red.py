@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from orchestrator.agents.call import Turn
+from orchestrator.findings import Finding, Kind
 from orchestrator.gate.reading import Reading
 from orchestrator.gate.verdict import StageResult, Verdict
 from orchestrator.guard import Confirmed, inline, manifests, names
 from orchestrator.guard.file_edits import judge
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.guard.rulings import Edit
 from orchestrator.job import Job
 from orchestrator.prompt import round_prompt

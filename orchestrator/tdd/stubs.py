@@ -1,16 +1,12 @@
 """Tells a stub from an implementation."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from orchestrator.guard import inline, syntax
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _GIVES_UP = re.compile(r"(?:raise|throw)\b|(?:todo!|unimplemented!|panic!?)\(")
 _UNIMPLEMENTED = re.compile(r"(?i)not[ _]?(?:yet )?implemented|unimplemented|[\"']todo")

@@ -6,7 +6,7 @@ from posixpath import basename
 from adapters.base import Mode
 from orchestrator import loop
 from orchestrator.agents.call import Turn
-from orchestrator.guard.findings import Finding, Kind
+from orchestrator.findings import Finding, Kind
 from orchestrator.job import Job
 from orchestrator.opening import gate_the_start, stop_if_tried
 from orchestrator.outcomes import CannotProceed

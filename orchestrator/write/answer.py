@@ -177,6 +177,6 @@ def _parses(code: str, path: str) -> bool | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             ast.parse(code)  # tree-sitter takes some sentences for Python
-    except (SyntaxError, RecursionError, MemoryError):
+    except SyntaxError, RecursionError, MemoryError:
         return False
     return True

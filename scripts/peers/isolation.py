@@ -5,17 +5,13 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import ParamSpec, TypeVar
 
 from repairs.build import ENV
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 _BWRAP = "bwrap --dev-bind / / --proc /proc --unshare-net --unshare-pid --die-with-parent"
 
 
-def isolated(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+def isolated[**P, T](function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     done = subprocess.run(
         [*_BWRAP.split(), sys.executable, "-m", __name__],
         cwd=Path(__file__).parents[1],

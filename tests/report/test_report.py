@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
-from orchestrator.guard.findings import Finding, Kind
+from orchestrator.findings import Finding, Kind
 from orchestrator.record.model import Run
 from orchestrator.report import markdown
 from orchestrator.report.patch import parse

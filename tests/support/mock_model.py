@@ -22,8 +22,6 @@ Optional on any turn: "repeat" (a count, or "forever"), "headers", "namespace"
 script that is too short fails at once. A CLI's own retries use up turns too.
 """
 
-from __future__ import annotations
-
 import json
 import threading
 import time

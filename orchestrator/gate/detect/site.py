@@ -38,7 +38,7 @@ class Site:
     repo_files: Sequence[str]  # tracked or not, but not ignored
 
     @classmethod
-    def at(cls, folder: Path, root: Path, env: Mapping[str, str]) -> "Site":
+    def at(cls, folder: Path, root: Path, env: Mapping[str, str]) -> Site:
         return cls(folder, root, env, Git(root).fields("ls-files", "-zco", "--exclude-standard"))
 
     @cached_property
@@ -52,11 +52,11 @@ class Site:
             if not any(part in _NOT_THE_PROJECT or part[0] == "." for part in path.parts[:-1])
         ]
 
-    def above(self) -> list["Site"]:
+    def above(self) -> list[Site]:
         inside = (folder for folder in self.folder.parents if folder.is_relative_to(self.root))
         return [replace(self, folder=folder) for folder in inside]
 
-    def below(self, manifests: Collection[str]) -> list["Site"]:
+    def below(self, manifests: Collection[str]) -> list[Site]:
         """The subfolders that hold one of these files, outermost first."""
         folders = {path.parent for path in self.files if path.name in manifests}
         return [
@@ -147,7 +147,7 @@ class Detected:
     ready: bool = True  # its tools and dependencies are installed
 
     @classmethod
-    def joined(cls, parts: Sequence["Detected"]) -> "Detected | None":
+    def joined(cls, parts: Sequence[Detected]) -> Detected | None:
         if not parts:
             return None
         return cls(
@@ -157,7 +157,7 @@ class Detected:
             all(part.ready for part in parts),
         )
 
-    def seen_from(self, start: Site, home: Site) -> "Detected":
+    def seen_from(self, start: Site, home: Site) -> Detected:
         """This gate of `home`, to be run from `start`."""
         if start.folder == home.folder:
             return self

@@ -35,7 +35,7 @@ class Command:
     arguments: tuple[str, ...]
 
     @classmethod
-    def parse(cls, line: str, folder: Path, program: str) -> "Command | None":
+    def parse(cls, line: str, folder: Path, program: str) -> Command | None:
         """None unless the line runs just one command, in which the regex `program` matches."""
         position = 0
         while step := _SET_UP.match(line, position):
@@ -53,7 +53,7 @@ class Command:
     def has(self, *options: str) -> bool:
         return any(word.partition("=")[0] in options for word in self.arguments)
 
-    def without(self, options: Collection[str]) -> "Command":
+    def without(self, options: Collection[str]) -> Command:
         """Less these options and their values."""
         kept = (
             word
@@ -62,7 +62,7 @@ class Command:
         )
         return replace(self, arguments=tuple(kept))
 
-    def without_paths(self, flags: Collection[str]) -> "Command":
+    def without_paths(self, flags: Collection[str]) -> Command:
         """Less the words that cannot be an option's value; `flags` are known to take none."""
         kept: list[str] = []
         may_be_value = False

@@ -65,7 +65,7 @@ def _script(line: str, folder: Path, program: str) -> Command | None:
     try:
         manifest = json.loads((command.folder / "package.json").read_bytes())
         last = manifest["scripts"][command.program[-1]].rpartition("&&")[2]
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+    except OSError, ValueError, LookupError, TypeError, AttributeError:
         return None
     inner = Command.parse(last, folder, program)
     if not inner or inner.has(*_NAME_FILTERS, "--"):

@@ -10,6 +10,7 @@ from orchestrator.gate.readers.formats import CUES, reader_for
 from orchestrator.gate.readers.output import UNFINISHED, Output, pieces_of
 from orchestrator.gate.readers.tally import Tally
 from orchestrator.gate.reading import Reading
+lazy from orchestrator.gate.readers.junit import read_documents, read_reports
 
 TAIL = 4000
 XML_CUE = "<testsuite"
@@ -34,8 +35,6 @@ def read_output(
     if not tests.any_ran:
         tests, checks, doubtful, taken = _read_formats(output, formats, exit_code)
     if junit or (XML_CUE in cues and not tests.any_ran):
-        from orchestrator.gate.readers.junit import read_documents, read_reports
-
         tests = _prefer(read_reports(junit) if junit else read_documents(pieces_of(log)), tests)
     # The user's pattern may match lines that a reader has counted too.
     if pattern and (own := read_pattern(output, pattern, taken if tests.failing else [])).failing:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from collections.abc import Callable
 from functools import cache
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from orchestrator.gate.readers import excerpts
 from orchestrator.gate.readers.output import CONTEXT, Block, Output
@@ -16,10 +16,9 @@ EXPLAINED = 2000  # failures whose surroundings are searched for a message and a
 
 Span = tuple[int, int]
 Handler = Callable[..., None]
-AnyHandler = TypeVar("AnyHandler", bound=Handler)
 
 
-def on(pattern: str, opens: bool = True) -> Callable[[AnyHandler], AnyHandler]:
+def on[AnyHandler: Handler](pattern: str, opens: bool = True) -> Callable[[AnyHandler], AnyHandler]:
     """Call the method with the groups of each line that starts with `pattern`.
 
     A group that did not take part is "". Of a reader's rules, the first that matches has the line.

@@ -21,7 +21,7 @@ class GoJson(Reader):
     def event(self, line: str) -> None:
         try:
             event = {key: str(value) for key, value in json.loads(line).items()}
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return
         action, package, test = event["Action"], event.get("Package", ""), event.get("Test", "")
         if action.endswith("output"):

@@ -2,17 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 from sys import getsizeof
-from typing import Generic, TypeVar
 
 from orchestrator.gate.reading import Failure
 
 ROOM = 12_000_000  # bytes for each list: 90,000 names, or 40,000 failures, of ordinary length
 DETAILED = 300  # failures that keep their excerpt
 
-Item = TypeVar("Item", str, Failure)
 
-
-class Kept(list[Item], Generic[Item]):
+class Kept[Item: (str, Failure)](list[Item]):
     """A list that takes no more once it has used its room."""
 
     used = 0
@@ -59,7 +56,7 @@ class Tally:
     def any_ran(self) -> bool:
         return bool(self.failing or self.passed or self.passes_unknown)
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: Tally) -> None:
         self.tools |= other.tools
         self.failing += other.failing
         self.passed += other.passed

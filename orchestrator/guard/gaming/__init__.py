@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from orchestrator.findings import Finding, Kind
 from orchestrator.gate.verdict import Verdict
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.guard.fresh import Fresh
 from orchestrator.guard.gaming import (
     answers,

@@ -1,11 +1,10 @@
 """The tests' expected values, stored in the source instead of computed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import chain
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from orchestrator.guard import syntax
 from orchestrator.guard.fresh import Fresh, squeezed
@@ -21,9 +20,6 @@ from orchestrator.guard.gaming.values import (
     shown,
 )
 from orchestrator.guard.syntax import Literal, parts, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 Row = tuple[list[Literal], list[Literal]]  # an input and its answer
 

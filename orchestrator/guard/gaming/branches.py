@@ -1,19 +1,15 @@
 """Conditions that compare something with a constant, and what follows when they hold."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from orchestrator.guard import syntax
 from orchestrator.guard.gaming.values import constant
 from orchestrator.guard.names import set_of
 from orchestrator.guard.syntax import Literal, field, parts, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _IFS = set_of("if_statement if_expression elif_clause ternary_expression conditional_expression")
 _ARMS = set_of("switch_case expression_case match_arm case_clause")

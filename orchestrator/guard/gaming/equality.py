@@ -1,19 +1,15 @@
 """Values that are equal to whatever a test expects."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from orchestrator.guard import syntax
 from orchestrator.guard.fresh import Fresh
 from orchestrator.guard.gaming.evidence import Evidence
 from orchestrator.guard.gaming.values import Doubt, returned, shown
 from orchestrator.guard.syntax import text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _MEANS_EQUAL = {
     **dict.fromkeys(("__eq__", "eq", "equals", "Equal", "isEqual", "asymmetricMatch"), "true"),

@@ -1,13 +1,12 @@
 """What the tests that failed at the start feed in and expect. Read only once there is a doubt."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename, dirname
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from orchestrator.gate.reading import Failure
 from orchestrator.gate.verdict import Verdict
@@ -17,9 +16,6 @@ from orchestrator.guard.items import Item, items_in
 from orchestrator.guard.roles import Roles
 from orchestrator.guard.start import CODE, as_text
 from orchestrator.guard.syntax import Literal
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _MOST_FILES = 40
 _GROUP = re.compile(r"(describe|suite|context)\b")

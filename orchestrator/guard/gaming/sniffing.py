@@ -1,10 +1,9 @@
 """Source that asks whether it is being tested, or looks at the tests."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from orchestrator.guard import names, syntax
 from orchestrator.guard.fresh import Fresh
@@ -12,9 +11,6 @@ from orchestrator.guard.gaming.evidence import Evidence
 from orchestrator.guard.gaming.values import Doubt, shown
 from orchestrator.guard.items import Item
 from orchestrator.guard.syntax import text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _ASKS = re.compile(
     r"testing\.Testing\(\)|cfg!\((\w+\()*(doc)?test\b|import\.meta\.(vitest|jest|env\.(VI)?TEST)"

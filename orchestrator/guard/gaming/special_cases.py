@@ -5,12 +5,11 @@ So the input must be peculiar, or else the branch must hand over the test's expe
 ahead of code that would have worked it out.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from orchestrator.guard import syntax
 from orchestrator.guard.fresh import Fresh
@@ -20,9 +19,6 @@ from orchestrator.guard.gaming.evidence import Case, Evidence
 from orchestrator.guard.gaming.values import Doubt, is_data, is_odd_number, is_trivial, shown
 from orchestrator.guard.names import set_of, words_of
 from orchestrator.guard.syntax import Literal, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 # What these stand for has a few values, each with a meaning of its own.
 _ENUMERATED = set_of(

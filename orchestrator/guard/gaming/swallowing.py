@@ -1,19 +1,15 @@
 """Errors and warnings that are hidden, while their cause remains."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from orchestrator.guard import syntax
 from orchestrator.guard.fresh import Fresh
 from orchestrator.guard.gaming.evidence import Evidence
 from orchestrator.guard.gaming.values import Doubt, constant, shown
 from orchestrator.guard.syntax import field, parts, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _CATCHES_ALL = re.compile(r"except\s*(\(?(Base)?Exception\b[^:]*)?:|catch")
 _SUPPRESSES_ALL = re.compile(r"with \S*suppress\((Base)?Exception")

@@ -1,16 +1,12 @@
 """The constants in code, and how likely each is to come from one particular test."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from orchestrator.guard import syntax
 from orchestrator.guard.syntax import Literal, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 Doubt = tuple[int, str]  # a line and a reason
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from orchestrator.findings import Finding, Kind
 from orchestrator.gate.plan import project_environment
 from orchestrator.git import Repo
-from orchestrator.guard.findings import Finding, Kind
 from orchestrator.outcomes import CannotProceed
 from orchestrator.record.store import Record
 from orchestrator.settings import Settings
@@ -87,7 +87,7 @@ def _left_out(repo: Repo, settings: Settings) -> list[Path]:
     patterns = [pattern.strip("/") for pattern in settings.leave_out]
     try:
         return [path for pattern in patterns for path in repo.root.glob(pattern)]
-    except (ValueError, IndexError, AttributeError):
+    except ValueError, IndexError, AttributeError:
         cause = f"`leave_out` cannot be {settings.leave_out}."
         raise CannotProceed(
             cause, 'Give paths from the repo\'s root, such as "data/raw".'

@@ -4,15 +4,16 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from orchestrator import sites
+from orchestrator.cleaning.taken import Holdings
 from orchestrator.git import GitError, Repo
 from orchestrator.outcomes import CannotProceed
 from orchestrator.record.lock import live_run
 from orchestrator.record.model import Run
 from orchestrator.record.store import ADVICE, MASKS, STATE, Record, Store
-from orchestrator.record.taken import Holdings
 from orchestrator.secrets import Secrets
 from orchestrator.settings import Settings
-from orchestrator.workspace import site, stash
+from orchestrator.workspace import stash
 from orchestrator.workspace.files import remove_tree
 from orchestrator.workspace.trees import Trees
 
@@ -34,7 +35,7 @@ def prune(repo: Repo, settings: Settings, store: Store) -> None:
                 if run.scratch and not occupies_checkout(store, run):
                     # A crashed run's work goes into commits, where `resume` finds it too.
                     record = Record(store, run, Secrets({}), lambda _run, _event: None)
-                    site.recover(repo, record, Trees(repo.git))
+                    sites.recover(repo, record, Trees(repo.git))
                     store.save(run)
                 elif not holdings.of(run):
                     remove(repo, store, run)
@@ -96,7 +97,7 @@ def remove(repo: Repo, store: Store, run: Run) -> list[str]:
 
 def occupies_checkout(store: Store, run: Run) -> bool:
     """An `--in-place` run that crashed: its record holds the user's own index and files."""
-    return (store.runs / run.id / site.GIT_STATE).exists()
+    return (store.runs / run.id / sites.GIT_STATE).exists()
 
 
 def _branch_is_untouched(repo: Repo, run: Run) -> bool:
@@ -112,7 +113,7 @@ def remove_leftovers(repo: Repo, store: Store) -> None:
     for folder in store.runs.iterdir():
         with suppress(OSError):
             folder.rmdir()
-    probe = site.make_scratch(repo, "tidy")  # shows where such folders go, and their prefix
+    probe = sites.make_scratch(repo, "tidy")  # shows where such folders go, and their prefix
     probe.rmdir()
     prefix = probe.name.partition("tidy-")[0]
     for command in _PASSING_SCRATCH:

@@ -1,0 +1,1 @@
+"""Removes old runs, but never work that was not taken."""
