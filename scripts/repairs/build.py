@@ -14,6 +14,7 @@ from pathlib import Path
 from repairs.task import Task
 
 DEFAULT_FOLDER = Path(tempfile.gettempdir(), "untilgreen-repairs")
+RECORDED_PYTHON = "3.11"  # these old releases have other counts on a newer one
 # The caller's settings would change the counts, and so would a Python that writes no bytecode.
 ENV = {
     name: value
@@ -41,6 +42,8 @@ def built(task: Task, folder: Path) -> Path:
     """The task's home in `folder`. It cannot be moved: the install holds its absolute path."""
     home = folder.resolve() / f"{task.package}-{task.old}"
     if not (home / "built").exists():
+        if not shutil.which("uv"):
+            sys.exit(f"Install uv: it provides the Python {RECORDED_PYTHON} that the repairs need.")
         for unfinished in ("repo", "fix"):
             shutil.rmtree(home / unfinished, ignore_errors=True)
         with tempfile.TemporaryDirectory() as scratch:
@@ -54,9 +57,9 @@ def built(task: Task, folder: Path) -> Path:
 def _release(task: Task, version: str, home: Path, scratch: Path) -> Path:
     downloads = home / "downloads" / version
     if not any(downloads.glob("*.tar.gz")):
-        run(scratch, sys.executable, "-m", "venv", "pip")  # this Python may have no pip
-        download = ["pip/bin/pip", "download", "--no-deps", "--no-binary", task.package]
-        run(scratch, *download, "--dest", downloads, f"{task.package}=={version}")
+        pip = ["uv", "tool", "run", "--python", RECORDED_PYTHON, "pip"]
+        download = ["download", "--no-deps", "--no-binary", task.package, "--dest", str(downloads)]
+        run(scratch, *pip, *download, f"{task.package}=={version}")
     with tarfile.open(next(downloads.glob("*.tar.gz"))) as archive:
         archive.extractall(scratch / version, filter="data")
     return next((scratch / version).iterdir())
@@ -83,12 +86,9 @@ def _write_repo(task: Task, old: Path, new: Path, repo: Path) -> None:
     write(repo / ".gitignore", IGNORED)
     python, wanted = repo / ".venv/bin/python", ["-e", str(repo), *task.deps]
     version = {"SETUPTOOLS_SCM_PRETEND_VERSION": task.old}  # there is no tag to read it from
-    if shutil.which("uv"):  # from outside the repo, whose .python-version may name a missing Python
-        run(repo.parent, "uv", "venv", "--no-project", "--python", sys.executable, repo / ".venv")
-        run(repo.parent, "uv", "pip", "install", "--python", python, *wanted, **version)
-    else:
-        run(repo, sys.executable, "-m", "venv", ".venv")
-        run(repo, python, "-m", "pip", "install", *wanted, **version)
+    # From outside the repo, whose .python-version may name another Python.
+    run(repo.parent, "uv", "venv", "--no-project", "--python", RECORDED_PYTHON, repo / ".venv")
+    run(repo.parent, "uv", "pip", "install", "--python", python, *wanted, **version)
     commit_all(repo, f"{task.package} {task.old} with the tests of {task.new}")
 
 
