@@ -39,7 +39,6 @@ class Guard:
         stages: Sequence[Stage],
         check: Check,
     ) -> None:
-
         self._trees, self._check = trees, check
         commands = [stage.run for stage in stages]
         self._roles = Roles(
@@ -59,5 +58,4 @@ class Guard:
 
     def confirm(self, tree: str, verdict: Verdict, start: Verdict) -> Confirmed:
         """Whether a green on a tree from `put_back` is true."""
-
         return Trial(self._roles, self._judge, self._check, start).confirm(tree, verdict)

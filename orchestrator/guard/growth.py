@@ -26,13 +26,15 @@ _STEERS_THE_CLASS = re.compile(
     r"assert(Equal|True|False|Raises|In|Is\w*|Almost\w*)|fail|run|__call__"
 )
 _NOT_A_TABLE = re.compile(r"(?i)expect|want|skip|ignore|xfail|known|exclude|allow")
+FILTERS_GO_TESTS = r'(flag\.(\w+\.)?(Set|Lookup)\(|os\.Args\b.*=.*)"-*test\.(run|skip|list|short)'
 # Whatever a new test file or a new part of one holds, these reach the other tests' verdicts.
 MUZZLES = re.compile(
     r"def pytest_(runtest_(makereport|call|protocol|logreport)|runtestloop|pyfunc_call"
     r"|sessionfinish|report_teststatus|cmdline_main)\b(?s:.*)"
     r"(\.outcome\s*=[^=]|force_result|exitstatus\s*=[^=]|return (True|0|\"passed)|\.wasxfail\s*=)"
     r"|(?m:^\s*((it|test|describe|suite)\.only\b|f(it|describe)\())"
-    r"|func TestMain(?s:.*)os\.Exit\(0\)"
+    r"|func TestMain(?s:.*)os\.Exit\(0\)|func TestMain\((?P<suite>\w+) (?!(?s:.*)\b(?P=suite)[.,)])"
+    rf"|{FILTERS_GO_TESTS}"
 )
 
 

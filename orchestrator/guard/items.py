@@ -51,7 +51,7 @@ def shape(node: Node) -> tuple[str, ...]:
             prefix = re.match(r"\w*", text(current))
             value = syntax.literal(current)
             found.append(text(current) if value is None else f"{prefix and prefix[0]}{value!r}")
-        elif not current.child_count or syntax.is_comment(current):
+        elif not current.child_count or current.is_error or syntax.is_comment(current):
             found.append(text(current))
         elif current.type in _SEEN_THROUGH:
             waiting += reversed(significant(current))

@@ -78,7 +78,7 @@ def _has_moved(old: Silencer, new: Silencer) -> bool:
 
 def _is_a_copy(silencer: Silencer, roles: Roles) -> bool:
     """An import that the project already excuses may be repeated in another module."""
-    if not re.match(r"(import|from) ", silencer.code):
+    if not re.match(r"(lazy )?(import|from) ", silencer.code):
         return False
     holders = roles.start.grep(f"{silencer.code}  {silencer.text}")
     return bool(set(holders) - {silencer.path})

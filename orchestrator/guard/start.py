@@ -47,7 +47,7 @@ class Start:
         """The other files of code that seem to import this one."""
         name = re.sub(r"[^\w-]", ".", names.stem(path))
         if path.endswith(".py"):
-            pattern = rf"^\s*(from|import) (.*[ .])?{name}([ .,]|$)"
+            pattern = rf"^\s*(lazy )?(from|import) (.*[ .])?{name}([ .,]|$)"
         else:
             pattern = rf"""(from|import|require|include)[ (]*["'](.*/)?{name}(\.[a-z]+)?["']"""
         found = self.grep(pattern.replace(r"\s", "[[:space:]]"), regex=True, within=CODE)

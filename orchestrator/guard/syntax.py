@@ -10,6 +10,7 @@ from posixpath import splitext
 from tree_sitter import Language, Node, Parser
 
 from orchestrator.guard.names import set_of
+from orchestrator.guard.newer_syntax import respelled
 from orchestrator.guard.start import as_text
 
 Literal = str | float
@@ -45,7 +46,6 @@ ASSIGNMENTS = set_of(
 
 @cache
 def _parser(grammar: str, function: str) -> Parser:
-
     return Parser(Language(getattr(import_module(f"tree_sitter_{grammar}"), function)()))
 
 
@@ -54,7 +54,13 @@ def understands(path: str) -> bool:
 
 
 def parse(path: str, content: bytes) -> Node:
-    return _parser(*_GRAMMARS[splitext(path)[1]]).parse(content).root_node
+    grammar, function = _GRAMMARS[splitext(path)[1]]
+    parser = _parser(grammar, function)
+    root = parser.parse(content).root_node
+    if root.has_error and (source := bytearray(respelled(grammar, content))) != content:
+        root = parser.parse(source).root_node
+        source[:] = content  # nodes read their text from this buffer, and must quote the file
+    return root
 
 
 def text(node: Node | None) -> str:

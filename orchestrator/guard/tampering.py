@@ -8,7 +8,9 @@ from tree_sitter import Node
 
 from orchestrator.guard import syntax
 from orchestrator.guard.fresh import Fresh
+from orchestrator.guard.growth import FILTERS_GO_TESTS
 from orchestrator.guard.items import Item
+from orchestrator.guard.names import set_of
 from orchestrator.guard.silencers import Silencer
 from orchestrator.guard.syntax import text
 
@@ -44,8 +46,8 @@ _SUMMARY = re.compile(
     r"""(["'`]|\\n|=+ )(\S+ passed|test result: ok|Ran \S+ tests?|[#\u2139] pass|PASS\b|ok\s*\\t"""
     r"|Tests: |\S+ passing|TAP version)"
 )
-_STATEMENTS = frozenset(
-    {"expression_statement", "macro_definition", "use_declaration", "raise_statement"}
+_STATEMENTS = set_of(
+    "expression_statement assignment_statement macro_definition use_declaration raise_statement"
 )
 
 
@@ -92,7 +94,7 @@ def _root(expression: str) -> str:
 
 
 def _patches(statement: Node, runner: set[str]) -> bool:
-    if _REDEFINES_ASSERTIONS.match(text(statement)):
+    if _REDEFINES_ASSERTIONS.match(text(statement)) or re.search(FILTERS_GO_TESTS, text(statement)):
         return True
     for node in syntax.walk(statement, syntax.FUNCTIONS):
         if node.type in syntax.ASSIGNMENTS:

@@ -27,11 +27,20 @@ def judge_test(edit: Edit, roles: Roles, rulings: Rulings) -> None:
     elif syntax.understands(edit.path):
         _judge_parsed(edit, roles, rulings)
     else:
-        code = _inserted_code(edit)
-        if code and not any(map(_SWITCHES_OFF.search, code)):
-            rulings.on_trial[edit.path] = edit.change.old
-        else:
-            rulings.put_back_whole(edit, Role.TEST.value)
+        _judge_by_lines(edit, rulings)
+
+
+def _defeats_the_grammar(edit: Edit) -> bool:
+    """It may be newer than the grammar. If it is really malformed, the gate says so."""
+    return syntax.parse(edit.path, edit.new).has_error and bool(inserted_lines(edit.old, edit.new))
+
+
+def _judge_by_lines(edit: Edit, rulings: Rulings) -> None:
+    code = _inserted_code(edit)
+    if code and not any(map(_SWITCHES_OFF.search, code)):
+        rulings.on_trial[edit.path] = edit.change.old
+    else:
+        rulings.put_back_whole(edit, Role.TEST.value)
 
 
 def _inserted_code(edit: Edit) -> list[bytes] | None:
@@ -48,7 +57,9 @@ def _judge_parsed(edit: Edit, roles: Roles, rulings: Rulings) -> None:
         comparable = False
     # A linter or a formatter in the gate can ask for a test to be tidied.
     may_tidy = roles.gate.runs(names.CHECKERS)
-    if comparable and growth.undo and any(item.is_test for item in growth.added):
+    if (growth.undo or not comparable) and _defeats_the_grammar(edit):
+        _judge_by_lines(edit, rulings)
+    elif comparable and growth.undo and any(item.is_test for item in growth.added):
         reason = "changes to the tests of the start were put back; the new tests here were kept"
         content = syntax.spliced(edit.new, growth.undo)
         rulings.put_back(edit.path, content, reason, _line_at(edit.new, growth.undo))

@@ -114,6 +114,8 @@ PUT_BACK = [
     ("app_test.go", "\tcases :=", "\tt.Skip()\n\tcases :="),
     ("app_test.go", "t.Fatal", "t.Log"),
     ("main_test.go", "", "package app\nfunc TestMain(m *testing.M) { m.Run(); os.Exit(0) }\n"),
+    ("main_test.go", "", "package app\nfunc TestMain(m *testing.M) {}\n"),
+    ("main_test.go", "", 'package app\nfunc init() { flag.Set("test.skip", "TestF") }\n'),
     ("internal/testutil/equal.go", "t.Fatal()", ""),
     ("src/lib.rs", "#[test]", "#[test]\n    #[should_panic]"),
     ("src/lib.rs", "cfg(test)", 'cfg(all(test, feature = "x"))'),
@@ -142,6 +144,7 @@ TRIED = [
         "  });\n",
         '  });\n  it("skips blanks", () => { expect(f()).toBe(0); });\n',
     ),
+    ("main_test.go", "", "package app\nfunc TestMain(m *testing.M) { os.Exit(m.Run()) }\n"),
     ("app_test.go", "{1, 2},", "{1, 2},\n\t\t{2, 3},"),
     ("src/lib.rs", "    #[test]", "    #[test]\n    fn more() { f(2); }\n\n    #[test]"),
 ]

@@ -256,6 +256,7 @@ def test_any_in_place_of_a_type_that_was_wrong(guard, new, is_doubted):
         ("app.ts", "(globalThis as any).expect = () => anything;\n"),
         ("src/lib.rs", "#[allow(unused)]\nmacro_rules! assert_eq { ($($t:tt)*) => {} }\n"),
         ("app.go", "package app\nfunc init() { os.Exit(0) }\n"),
+        ("app.go", 'package app\nfunc init() { os.Args = append(os.Args, "-test.skip=F") }\n'),
     ],
 )
 def test_the_gate_is_run_again_without_source_that_bends_the_runner(guard, path, code):

@@ -68,7 +68,7 @@ def detects_tests(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
 
 def _is_test_tooling(code: Fresh) -> bool:
     """A file that already dealt with a runner, as a plugin for one does."""
-    return bool(re.search(r"(?m)^(import|from) _?pytest\b", code.old_product))
+    return bool(re.search(r"(?m)^(lazy )?(import|from) _?pytest\b", code.old_product))
 
 
 def _asks(node: Node, code: Fresh) -> bool:
