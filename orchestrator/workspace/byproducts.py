@@ -77,7 +77,7 @@ def drop_stale_bytecode(root: Path, paths: Iterable[str]) -> list[str]:
     Python itself compares only size and whole seconds, and so misses quick edits.
     """
     removed = []
-    for folder in {os.path.dirname(path) for path in paths if path.endswith(".py")}:
+    for folder in {path.rpartition("/")[0] for path in paths if path.endswith(".py")}:
         for cached in (root / folder / "__pycache__").glob("*.pyc"):
             source = root / folder / f"{cached.name.partition('.')[0]}.py"
             with suppress(OSError):

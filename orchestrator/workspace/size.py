@@ -24,7 +24,7 @@ class FileSize:
 def measure(trees: Trees, old: str, new: str) -> list[FileSize]:
     if old == new:
         return []
-    fields = iter(trees.git.fields("diff-tree", "-r", "-z", "-M", "--numstat", old, new))
+    fields = iter(trees.without_index.fields("diff-tree", "-r", "-z", "-M", "--numstat", old, new))
     sizes = []
     for field in fields:
         added, removed, path = field.split("\t", 2)

@@ -34,6 +34,8 @@ class Trees:
 
     def __init__(self, git: Git) -> None:
         self.git = git
+        # `diff-tree` would read the whole index first, and has no use for it.
+        self.without_index = git.using(GIT_INDEX_FILE="")
         self.files = lru_cache(maxsize=2)(self._files)
         self.changes = lru_cache(maxsize=8)(self._changes)
 
@@ -44,7 +46,7 @@ class Trees:
     def _changes(self, old: str, new: str) -> tuple[Change, ...]:
         if old == new:
             return ()
-        fields = self.git.fields("diff-tree", "-r", "-z", "--no-renames", old, new)
+        fields = self.without_index.fields("diff-tree", "-r", "-z", "--no-renames", old, new)
         changes = []
         for about, path in zip(fields[::2], fields[1::2], strict=True):
             old_mode, new_mode, old_oid, new_oid, status = about[1:].split(" ")
