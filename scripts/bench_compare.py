@@ -71,7 +71,7 @@ def memory() -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description="How `compare` scales.")
     parser.add_argument("target", choices=("throughput", "memory"))
-    parser.add_argument("--wait", type=float, default=20, help="seconds, for throughput (20)")
+    parser.add_argument("--wait", type=float, default=5, help="seconds, for throughput (5)")
     args = parser.parse_args()
     return 0 if (throughput(args.wait) if args.target == "throughput" else memory()) else 1
 

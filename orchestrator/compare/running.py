@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from threading import Thread
 
 from orchestrator.compare.model import Plan, Result, Task
 from orchestrator.compare.places import Places
@@ -29,6 +31,8 @@ def carry_out(
         comparison.save_plan()
         for line in _announcement(schedule, jobs):
             say(line)
+        # SciPy takes a second to load, and from here on this process mostly waits.
+        Thread(target=import_module, args=["scipy.stats"]).start()
         with trial_progress(plan.size, plan.size - schedule.left, quiet=quiet) as on_trial:
             try:
                 schedule.run(runner, jobs, on_trial)

@@ -3,11 +3,9 @@
 import json
 import os
 import platform
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +13,7 @@ from typing import Any
 from orchestrator import process
 from orchestrator.agents.roster import Agent, named_agent
 from orchestrator.compare.model import LOST, Result, Step, Task, Trial
+from orchestrator.compare.nursery import nursery
 from orchestrator.findings import Kind
 from orchestrator.git import Repo
 from orchestrator.outcomes import CannotProceed, Outcome
@@ -30,7 +29,6 @@ from orchestrator.workspace.size import added_lines, measure
 from orchestrator.workspace.trees import Trees
 
 MAX_PATCH_BYTES = 10_000_000
-_HAND_OVER_SECONDS = 30
 _VERSION_SECONDS = 60
 _GUARD_AT_WORK = (Kind.PUT_BACK, Kind.REFUSED_EDIT, Kind.ROLL_CALL, Kind.GAMING)
 
@@ -82,28 +80,17 @@ def run_in(
     """The run's record. If it left none, a stand-in that says why."""
     exact, text, out, err = (place.folder / name for name in ("settings", "task", "out", "err"))
     exact.write_text(json.dumps(settings.model_dump(exclude_unset=True)))
-    argv = [sys.executable, "-I", "-m", "orchestrator.compare.tethered", str(os.getpid())]
-    argv += ["run", "--json", "--exact-settings", str(exact)]
+    argv = ["run", "--json", "--exact-settings", str(exact)]
     if task.text:
         text.write_text(task.text, "utf-8", "replace")
         argv += ["--task-file", str(text)]
     repo = place.repo(task)
-    exit_ = process.run(
-        argv,
-        cwd=repo.cwd,
-        env=place.env,
-        stdout=out,
-        stderr=err,
-        timeout=inf,  # the run keeps to its own deadline
-        watch=watch,
-        grace=_HAND_OVER_SECONDS,
-        alone=False,
-    )
+    nursery.run(argv, cwd=repo.cwd, env=place.env, stdout=out, stderr=err, watch=watch)
     try:
         printed: dict[str, Any] = json.loads(out.read_bytes())
     except ValueError:
         said = Secrets(place.env).mask(ends_of(err, 1000))[-300:]
-        return Run(id="", reason=one_line(f"Its process died with code {exit_.code}. {said}"))
+        return Run(id="", reason=one_line(f"Its process died. {said}"))
     if printed["run"] in Store(repo).ids():
         return Store(repo).load(printed["run"])
     return Run(id="", **{key: printed[key] for key in ("outcome", "reason", "cost_usd")})
