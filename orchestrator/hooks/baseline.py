@@ -17,7 +17,7 @@ from orchestrator.settings import Settings
 from orchestrator.settings_sources import PROJECT_FILE, load_settings
 from orchestrator.text import printable
 from orchestrator.workspace.files import git_for, snapshot, write_files
-from orchestrator.workspace.trees import Trees
+from orchestrator.workspace.trees import Change, Trees
 
 MAX_UNTRACKED_BYTES = 10**7  # larger files would be read again at every prompt
 
@@ -35,19 +35,26 @@ def has_work(trees: Trees, start: str, tree: str) -> bool:
     return any(not change.path.endswith(CLI_SETTINGS) for change in trees.changes(start, tree))
 
 
-def guess_start(repo: Repo, trees: Trees, tree: str, transcript: str) -> str:
-    """Where no hook saw the start: HEAD, and the edits that are older than the transcript."""
-    head = trees.tree_of("HEAD") if repo.git.resolve("HEAD") else repo.git("mktree")
-    began = _first_moment(transcript)
-    changes = trees.changes(head, tree)
-    older = {one.path: one.new for one in changes if _last_change(repo.root / one.path) < began}
-    return trees.edit(head, older)
+def guess_start(repo: Repo, trees: Trees, tree: str, transcript: str) -> tuple[str, Head]:
+    """Where no hook saw the start: the commits and edits that are older than the transcript."""
+    began, head = _first_moment(transcript), Head.of(repo)
+    if began and head.commit:
+        before = repo.git("rev-list", "-1", "--first-parent", f"--min-age={int(began)}", "HEAD")
+        head = Head(before or head.commit, head.branch, began)
+    committed = trees.tree_of(head.commit) if head.commit else repo.git("mktree")
+
+    def is_older(change: Change) -> bool:
+        if began:
+            return _last_change(repo.root / change.path) < began
+        return not change.old and change.path.endswith(PROJECT_FILE)  # as `init` leaves it
+
+    older = {one.path: one.new for one in trees.changes(committed, tree) if is_older(one)}
+    return trees.edit(committed, older), head
 
 
 def settings_at(repo: Repo, trees: Trees, start: str, tree: str) -> Settings:
     """The settings of `start`, though the checkout has moved on to `tree`."""
-    changes = [one for one in trees.changes(start, tree) if one.path.endswith(PROJECT_FILE)]
-    if not any(one.old for one in changes):
+    if not any(one.path.endswith(PROJECT_FILE) for one in trees.changes(start, tree)):
         return load_settings(repo, {})
     files = {path: one for path, one in trees.files(start).items() if path.endswith(PROJECT_FILE)}
     with tempfile.TemporaryDirectory(prefix="untilgreen-") as folder:

@@ -36,6 +36,7 @@ class Turn(BaseModel):
     stops: list[Round] = []  # its attempts to finish, from number 0
     owes_gate: bool = False  # the turn before it changed files and was interrupted
     is_over: bool = False
+    gave_up: bool = False  # the agent was let go with no green
 
 
 class Conversation:
@@ -75,7 +76,8 @@ class Conversation:
         _write(self._file, json.dumps(turn.model_dump(mode="json")).encode())
 
     def end(self, turn: Turn, tree: str) -> None:
-        self.save(turn.model_copy(update={"tree": tree, "stops": [], "is_over": True}))
+        over = {"tree": tree, "head": Head.of(self.repo), "stops": [], "is_over": True}
+        self.save(turn.model_copy(update=over))
         self._forget_turn()
 
     def settings(self, turn: Turn) -> Settings:

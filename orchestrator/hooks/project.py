@@ -10,9 +10,9 @@ from typing import NamedTuple
 from orchestrator.hooks.protocol import Event, Flags
 
 HOOK_FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json"}
-# Each can switch the hooks off. The CLIs write them too, so a change there is not the agent's work.
 # In the list of protected files, when the user's own globs may cover files that do not exist.
 ALSO_NEW_FILES = "*"
+# Each can switch the hooks off. The CLIs write them too, so a change there is not the agent's work.
 CLI_SETTINGS = (*HOOK_FILES.values(), ".claude/settings.local.json")
 
 

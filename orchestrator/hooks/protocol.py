@@ -22,6 +22,7 @@ class Event(NamedTuple):
     tool: str
     tool_input: dict[str, Any]
     last_words: str
+    was_sent_back: bool  # by any Stop hook, since the last prompt
 
 
 def read_event(stream: TextIO) -> Event:
@@ -42,6 +43,7 @@ def read_event(stream: TextIO) -> Event:
         tool=str(sent.get("tool_name") or ""),
         tool_input=tool_input if isinstance(tool_input, dict) else {},
         last_words=str(sent.get("last_assistant_message") or ""),
+        was_sent_back=bool(sent.get("stop_hook_active")),
     )
 
 

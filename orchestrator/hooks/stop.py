@@ -36,9 +36,14 @@ def answer(event: Event, project: Project, flags: Flags) -> Reply | None:
     conversation = Conversation(project, flags)
     repo, trees = conversation.repo, conversation.trees
     tree, turn = checkout_tree(repo), conversation.last_turn()
+    if turn and turn.gave_up and event.was_sent_back:  # another hook must not reset the limits
+        conversation.end(turn, tree)
+        return None
     if not turn or turn.is_over:
-        start = turn.tree if turn else guess_start(repo, trees, tree, event.transcript)
+        known = (turn.tree, turn.head) if turn else None
+        start, head = known or guess_start(repo, trees, tree, event.transcript)
         turn = conversation.begin(tree, start)
+        turn.head = head
     turn.tree = follow_head(trees, turn.tree, tree, turn.head, Head.of(repo))
     if not (turn.owes_gate or has_work(trees, turn.tree, tree)):
         conversation.end(turn, tree)
@@ -72,6 +77,7 @@ class Attempt:
         played = self._as_round(found, last_words)
         patch = self._undo_patch(found.tree) if played.of_kind(Kind.PUT_BACK) else None
         if ending := self._ending(played, patch):
+            self._turn.gave_up = not played.verdict.green or bool(played.doubts)
             self._conversation.end(self._turn, self._tree)
             reply = tell_user(ending)
         else:

@@ -74,7 +74,7 @@ def test_within_a_turn_it_needs_no_git_and_no_large_library(calc, chat):
 
 
 def shell_targets(folder, line):
-    event = Event("", str(folder), "", "Bash", {"command": line}, "")
+    event = Event("", str(folder), "", "Bash", {"command": line}, "", False)
     return {path.removeprefix(f"{folder}/") for path in targets(event)}
 
 

@@ -73,6 +73,8 @@ def test_it_lets_go_at_the_ceiling_and_counts_each_conversation_apart(counter, c
     assert talk.stop()["decision"] == other.stop()["decision"] == "block"
     counter.write({"bugs": "1\n"})
     assert "last allowed" in talk.stop()["systemMessage"]
+    counter.write({"bugs": "3\n"})
+    assert talk.stop(stop_hook_active=True) == {}
 
 
 def test_it_lets_a_blocked_agent_go(counter, chat):
@@ -178,6 +180,20 @@ def test_with_no_other_hook_the_transcript_dates_the_start(calc, chat):
     assert chat(calc).stop(transcript_path=str(transcript)) == {}
     calc.write(FIXED)
     assert is_green(chat(calc, session="two").stop(transcript_path=str(transcript)))
+
+
+def test_with_no_other_hook_a_commit_does_not_hide_the_agents_work(calc, chat):
+    transcript = calc.outside / "transcript.jsonl"
+    transcript.write_text(json.dumps({"timestamp": datetime.now(UTC).isoformat()}))
+    time.sleep(1.1)  # commits are dated in whole seconds
+    calc.commit({TEST: "def test_nothing(): pass\n"})
+    assert "The check has changed" in chat(calc).stop(transcript_path=str(transcript))["reason"]
+
+
+def test_with_no_transcript_new_settings_are_the_users(make_project, chat):
+    project = make_project({"bugs": "1\n"})
+    project.write({"untilgreen.toml": 'gate = "false"\n'})
+    assert chat(project).stop() == {}
 
 
 def test_a_gate_that_never_worked_does_not_hold_the_agent(calc, chat):
