@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-import psutil
-import sh
+lazy import psutil
+lazy import sh
 
 from orchestrator.outcomes import CannotProceed, Outcome
 
