@@ -25,8 +25,9 @@ _AGENTS = {
     "gemini": ("npm install -g @google/gemini-cli", "GEMINI_API_KEY"),
     "opencode": ("npm install -g opencode-ai", "OPENCODE_API_KEY"),
     "copilot": ("npm install -g @github/copilot", "COPILOT_GITHUB_TOKEN"),
-    "aider": ("pipx install aider-chat", "ANTHROPIC_API_KEY"),
+    "aider": ("pipx install --python 3.12 --fetch-missing-python aider-chat", "ANTHROPIC_API_KEY"),
 }
+_VERSION_FILES = {"python": [".python-version"], "node": [".node-version", ".nvmrc"]}
 _VENV, _ON_PATH = "python3 -m venv .venv", 'echo "$PWD/.venv/bin" >> "$GITHUB_PATH"'
 # In each group, the first file that the project has decides.
 _DEPENDENCIES = (
@@ -74,7 +75,10 @@ def workflow(
         preparations.append("See that the runner has your agent and its key.")
     if settings.pr:
         preparations.append("Under Settings, Actions, let GitHub Actions create pull requests.")
-    installs = [f"pipx install {shlex.quote(source)}", *(install for install, _ in known)]
+    installs = [
+        f"pipx install --python python3.15 {shlex.quote(source)}",
+        *(install for install, _ in known),
+    ]
     if settings.sandbox:
         installs.append("sudo apt-get update -q && sudo apt-get install -qy bubblewrap")
     if settings.sandbox or "codex" in programs:
@@ -97,6 +101,7 @@ def workflow(
         ref=_ref(repo, settings.start_from),
         installs=installs,
         dependencies=[] if settings.setup else _dependencies(repo.cwd),
+        version_files=_version_files(repo),
         secrets=keys,
         # GitHub would evaluate `${{ }}` even within the shell's quotes.
         command=shlex.join(["untilgreen", *arguments]).replace("${{", "$''{{"),
@@ -110,6 +115,17 @@ def _ref(repo: Repo, start: str | None) -> str | None:
     if remote in (*repo.git("remote").splitlines(), "origin"):
         return None if branch == "HEAD" else branch
     return start
+
+
+def _version_files(repo: Repo) -> dict[str, str]:
+    """For each language, the nearest file that pins its version."""
+    return {
+        language: f"{folder}{name}"
+        for language, names in _VERSION_FILES.items()
+        for folder in ("", repo.subfolder)
+        for name in names
+        if (repo.root / folder / name).is_file()
+    }
 
 
 def _dependencies(folder: Path) -> list[str]:

@@ -120,12 +120,14 @@ def test_the_service_starts_the_run(odd):
     ],
 )
 def test_actionlint_accepts_the_workflow(odd, args):
-    odd.write({"sub dir/pyproject.toml": "", "sub dir/package-lock.json": ""})
+    odd.write({"sub dir/pyproject.toml": "", "sub dir/package-lock.json": "", ".nvmrc": "22\n"})
     text = printed(odd, "--github", *args, cwd="sub dir")
     done = subprocess.run([tool("actionlint"), "-"], input=text, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     assert "${{ secrets.X" not in text
-    assert "pipx install untilgreen" not in text
+    assert not re.search(r"pipx install .* untilgreen$", text, re.MULTILINE)
+    versions = re.findall(r'(python|node)-version(?:-file)?: "(.*)"', text)
+    assert versions == [("python", "3.15"), ("node", "26"), ("node", ".nvmrc")]
 
 
 def test_the_workflows_steps_open_a_pull_request_and_skip_a_repeat(counter):
