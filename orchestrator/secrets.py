@@ -14,12 +14,16 @@ from dotenv import dotenv_values
 MIN_LENGTH = 6  # shorter values would mask ordinary words and numbers
 _ENV_FILE = re.compile(r"(?:\.env(?:\..+)?|.+\.env|\.envrc)(?<!example)(?<!sample)(?<!template)")
 _SECRET_NAME = re.compile(
-    r"SECRET|PASSW(?:OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|TOKEN(?![A-Z])|WEBHOOK"
+    r"SECRET|PASSW(?:OR)?D|PASSPHRASE|CREDENTIAL|TOKEN(?![A-Z])|WEBHOOK|AUTHORIZATION"
+    r"|(?:API|ACCESS|PRIVATE|SIGNING)KEY|CONNECTION_?STRING|_HEADERS$"
     r"|(?:^|_)(?:KEY|PASS|PAT|AUTH|DSN|SALT|COOKIE)(?:_|$)|_PWD?$",
     re.IGNORECASE,
 )
 _NAMES_NO_VALUE = re.compile(r"^GIT_CONFIG_KEY_|^UNTILGREEN_|_(?:FILE|PATH|DIR|SOCK|TYPE|MODE)$")
-_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^@\s]+)@")
+_URL_PASSWORD = re.compile(r"://(?:[^/:@\s]*:|(?=[\w-]{20,}@))([^@\s]+)@")  # or a bare token
+_TOKEN_IN_TEXT = re.compile(
+    r"(?:Bearer |[?&;](?:\w*(?:token|key|secret|password)|sig)=)([^\s&;]{12,})", re.IGNORECASE
+)
 _RANDOM_LOOKING = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=-][\w+/=.-]{15,}")
 
 
@@ -33,6 +37,8 @@ def _secrets(values: Mapping[str, str | None], from_file: bool) -> Iterator[tupl
             continue
         if password := _URL_PASSWORD.search(value):
             yield f"{name} password", password[1]
+        if token := _TOKEN_IN_TEXT.search(value):
+            yield f"{name} token", token[1]
         named = _SECRET_NAME.search(name) and not _NAMES_NO_VALUE.search(name)
         is_path = value.startswith("/") and os.path.exists(value)
         if (named or (from_file and _RANDOM_LOOKING.fullmatch(value))) and not is_path:

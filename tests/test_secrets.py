@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from orchestrator.secrets import Secrets
 from tests.support.project import bugs
 
 KEYS = {"ANTHROPIC_API_KEY": "dummy-a-123456", "OPENAI_API_KEY": "dummy-o-123456"}
@@ -35,6 +36,20 @@ def test_secret_values_are_masked_everywhere(counter):
     everything = "".join([*texts, *(path.read_text() for path in records)])
     assert "[secret: DB_PASSWORD]" in counter.prompt(2)
     assert not [value for value in values if value in everything]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("ANTHROPIC_CUSTOM_HEADERS", "X-Gateway: {}"),
+        ("MIRROR", "https://{}@git.example.invalid/x"),
+        ("ENDPOINT", "https://example.invalid/x?v=1&api_key={}"),
+        ("GATEWAY", "Bearer {}"),
+    ],
+)
+def test_a_token_inside_a_value_is_a_secret(name, value):
+    value = value.format(token := "dummy0123456789abcdefgh")
+    assert token not in Secrets({name: value}).mask(f"sent {value}")
 
 
 def can_confine():
