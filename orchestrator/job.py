@@ -1,6 +1,7 @@
 """The steps of a round. Other ways in, such as `tdd`, override some of them."""
 
 from dataclasses import replace
+from os.path import commonpath
 
 from adapters.base import Report, Trouble
 from orchestrator import process
@@ -211,9 +212,21 @@ def _findings(report: Report, checkpoint: Checkpoint) -> list[Finding]:
     denied = list(dict.fromkeys(report.denied_commands))[:most]
     findings += [Finding(Kind.DENIED_COMMAND, one_line(command)) for command in denied]
     if undone := [path for path in checkpoint.undone if path not in checkpoint.beyond_repair]:
+        first, *others = _by_folder(undone)
         reason = (
-            f"changes to {some(undone)} were undone: they are ignored by git, written by the gate "
-            "or in a submodule, so no commit would carry them"
+            f"the change was undone{f', as in {some(others)}' if others else ''}: no commit would "
+            "carry what git ignores, the gate writes or a submodule holds"
         )
-        findings.append(Finding(Kind.OUTSIDE_COMMIT, reason, undone[0]))
+        findings.append(Finding(Kind.OUTSIDE_COMMIT, reason, first))
     return findings
+
+
+def _by_folder(paths: list[str]) -> list[str]:
+    """A build or an install changes many files, and its folder says more than their names."""
+    groups: dict[str, list[str]] = {}
+    for path in paths:
+        groups.setdefault(path.partition("/")[0], []).append(path)
+    shortened = (
+        [f"{commonpath(group)}/"] if len(group) > 3 else group for group in groups.values()
+    )
+    return [name for names in shortened for name in names]

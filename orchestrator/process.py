@@ -130,7 +130,11 @@ def _inhibit_sleep() -> subprocess.Popen[bytes] | None:
         if shutil.which(argv[0]):
             quiet = subprocess.DEVNULL
             return subprocess.Popen(
-                [*argv, "cat"], stdin=subprocess.PIPE, stdout=quiet, stderr=quiet
+                [*argv, "cat"],
+                stdin=subprocess.PIPE,
+                stdout=quiet,
+                stderr=quiet,
+                start_new_session=True,  # with a terminal, polkit may ask for a password
             )
     return None
 

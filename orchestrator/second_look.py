@@ -1,5 +1,6 @@
 """Hidden tests and a reviewer, for work that the gate and the guard have passed."""
 
+import os
 import re
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from orchestrator.stopping import over_budget
 from orchestrator.text import MAX_TASK_BYTES, clipped, one_line, printable
 from orchestrator.workspace.copy import Copy, share_history
 from orchestrator.workspace.files import copy_file, remove_tree
+from orchestrator.workspace.toolchains import untie
 
 _REVIEW = """\
 Another agent made the change below, and the project's checks now pass. Try to refute it: find \
@@ -53,14 +55,17 @@ class SecondLook:
         try:
             site = Copy(source.root, place / "copy" / source.root.name, source.env)
             share_history(source.root, site.root)
+            folder = site.root / session.repo.subfolder
+            adds_only = not any((folder / path).exists() for path in files)
+            for path in files:
+                copy_file((hidden / path).resolve(), folder, str(path))
+                os.utime(folder / path)  # or a build might take the file that it replaces for it
+            untie(site, session.repo.subfolder)
             gate = session.gate_at(site, logs=place)
             gate.stages = [
                 stage.model_copy(update={"run": site.mapped(stage.run)})
                 for stage in session.gate.stages
             ]
-            adds_only = not any((gate.cwd / path).exists() for path in files)
-            for path in files:
-                copy_file((hidden / path).resolve(), gate.cwd, str(path))
             verdict = gate.run()
         finally:
             remove_tree(place)

@@ -1,6 +1,7 @@
 """Opens the place where a run works, and clears it away, also after a crash."""
 
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -17,9 +18,11 @@ from orchestrator.workspace.checkpoints import Site
 from orchestrator.workspace.copy import Copy, share_history
 from orchestrator.workspace.files import git_for, remove_tree, snapshot, write_files
 from orchestrator.workspace.in_place import InPlace, restore_git_state, save_git_state
+from orchestrator.workspace.toolchains import untie
 from orchestrator.workspace.trees import Trees
 
 GIT_STATE = "git-state"
+_INSTALLS = re.compile(r"\b(?:install|sync|develop)\b")
 
 
 def make_scratch(repo: Repo | None, run_id: str) -> Path:
@@ -74,6 +77,8 @@ def open_copy(
     share_history(repo.root, copy.root, base)
     # The user may have saved a file while it was being copied.
     _turn_into(repo, copy.root, trees, {found, _checkout_tree(repo, hidden)}, base)
+    commands = [settings.setup or "", *(one.run for one in (*settings.gate, *settings.full_gate))]
+    untie(copy, repo.subfolder, installs=any(map(_INSTALLS.search, commands)))
     return copy
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -22,7 +23,8 @@ _REPORT = re.compile(
 )
 _FORMATTABLE = re.compile(
     r"\.(?:pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|java|kt|scala|rb|php|pl|pm|lua|swift|cs|exs?|dart"
-    r"|[ch](?:pp|xx)?|cc|sh|sql|tf|proto|s?css|html|md|rst|json|ya?ml|toml|mod|sum|lock)$"
+    r"|[ch](?:pp|xx)?|cc|sh|sql|tf|proto|s?css|html|md|rst|json|ya?ml|toml|mod|sum|lock"
+    r"|zig|nix|hs|mli?|elm|erl|clj[sc]?|jl|[rR]|mm?|fsx?|kts|gradle|groovy|astro|less|mdx|ipynb)$"
 )
 
 
@@ -33,6 +35,11 @@ def is_cache(path: str) -> bool:
 def is_report(path: str) -> bool:
     """Of a file that the gate wrote: it is output, not source that a formatter went over."""
     return bool(_REPORT.search(path)) or not _FORMATTABLE.search(path)
+
+
+def is_reformatted(old: bytes, new: bytes) -> bool:
+    """The same words, so the gate went over this file and did not produce it."""
+    return Counter(re.findall(rb"\w+", old)) == Counter(re.findall(rb"\w+", new))
 
 
 def made_by_tools(paths: Sequence[str]) -> set[str]:

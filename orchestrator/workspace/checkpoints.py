@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,11 +15,13 @@ from orchestrator.workspace.byproducts import (
     GateOutputs,
     drop_stale_bytecode,
     is_cache,
+    is_reformatted,
     is_report,
     made_by_tools,
 )
 from orchestrator.workspace.files import git_for, remove_empty_folders, write_files
-from orchestrator.workspace.trees import SUBMODULE, Trees
+from orchestrator.workspace.git_view import GitView
+from orchestrator.workspace.trees import SUBMODULE, Change, Trees
 from orchestrator.workspace.watcher import Difference, Watcher
 
 
@@ -62,6 +65,9 @@ class Workspace:
         self._git = git_for(repo, site.root)
         self._index, self._base_index = scratch / "index", scratch / "base-index"
         self._git.using(GIT_INDEX_FILE=self._base_index)("read-tree", base)
+        self._indexed = ""  # the tree that `_index` holds
+        self._view = GitView(repo, site.root, base, scratch)
+        self._checked_out = time.time()
         self._base_files = trees.files(base)
         self._touched: set[str] = set()
         self._made_by_gate: set[str] = set()
@@ -93,7 +99,7 @@ class Workspace:
         self.site.discard([*strays, *rebuilt])
         beyond_repair = self.site.restore([path for path in altered if path not in rebuilt])
         remove_empty_folders(self.root, seen.new_folders)
-        stale = drop_stale_bytecode(self.root, [*work, *altered])
+        stale = [*self._freshen(work), *drop_stale_bytecode(self.root, [*work, *altered])]
         self._watcher.accept([*strays, *altered, *stale, *seen.new_folders])
         undone = [
             path
@@ -110,7 +116,8 @@ class Workspace:
         paths = [change.path for change in self.trees.changes(self.tree, tree)]
         self._touched.update(paths)
         self._write(tree, paths)
-        self.tree = tree
+        self._view.show(tree, self._index if tree == self._indexed else None)
+        self.tree, self._checked_out = tree, time.time()
 
     def after_gate(self, is_protected: Callable[[str], bool]) -> list[str]:
         """Learn what the gate wrote, and undo its writes to work files, which are returned."""
@@ -123,10 +130,12 @@ class Workspace:
             return []
         self.site.keep_safe(rewritten)
         self._touched.update(rewritten)
-        differing = [change.path for change in self.trees.changes(self.tree, self._write_tree())]
+        changes = self.trees.changes(self.tree, self._write_tree())
+        differing = [change.path for change in changes]
         # Only the start shows which tracked files are the gate's own.
         suspects = differing if self.tree == self.base else set(written) - self._base_files.keys()
-        reports = [path for path in suspects if self.is_work(path) and is_report(path)]
+        reports = {path for path in suspects if self.is_work(path) and is_report(path)}
+        reports -= {one.path for one in changes if one.path in reports and self._reformats(one)}
         self._learn(seen, [path for path in reports if not is_protected(path)])
         self._write(self.tree, differing)
         return differing
@@ -142,6 +151,19 @@ class Workspace:
         made = sorted(self._made_by_gate)
         self.site.discard(sorted(set(made) - self._ignored(made)))
 
+    def _freshen(self, work: set[str]) -> list[str]:
+        """A moved file keeps its old time, so make and cargo would not build it again."""
+        aged = []
+        for path in work:
+            with suppress(OSError):
+                if os.lstat(self.root / path).st_mtime < self._checked_out:
+                    os.utime(self.root / path, follow_symlinks=False)
+                    aged.append(path)
+        return aged
+
+    def _reformats(self, change: Change) -> bool:
+        return bool(change.new) and is_reformatted(*self.trees.read([change.old, change.new]))
+
     def _learn(self, seen: Difference, paths: list[str]) -> None:
         self.outputs.learn(seen, set(paths) - made_by_tools(paths))
 
@@ -154,7 +176,8 @@ class Workspace:
             git("update-index", "-z", "--force-remove", "--stdin", stdin=nul_joined(gone))
         if present:
             git("update-index", "-z", "--add", "--replace", "--stdin", stdin=nul_joined(present))
-        return git("write-tree")
+        self._indexed = git("write-tree")
+        return self._indexed
 
     def _is_storable(self, path: str) -> bool:
         if not self._watcher.has(path):

@@ -1,5 +1,6 @@
 """Points installed paths, links and variables at the copy instead of the checkout."""
 
+import math
 import os
 import re
 import shlex
@@ -13,6 +14,9 @@ _INSTALLED_PATHS = (
     "lib/*/site-packages/*.dist-info/direct_url.json",
 )
 _MAX_SCRIPT_BYTES = 1_000_000
+_CMAKE_FILE = re.compile(
+    r"(?:CMake(?!Lists)\w+\.txt|link\.txt|Makefile2?|\.(?:cmake|make|ninja|d))$"
+)
 
 
 class Repointer:
@@ -38,10 +42,19 @@ class Repointer:
                 if not path.is_symlink():
                     self._rewrite(path)
 
+    def cmake_build(self, folder: Path) -> None:
+        for path in folder.rglob("*"):
+            if _CMAKE_FILE.search(path.name) and not path.is_symlink():
+                self._rewrite(path, max_bytes=math.inf)
+
     def file(self, path: Path) -> None:
         """Repoint one file that was copied again."""
+        original = self.source / path.relative_to(self.root)
         if path.is_symlink():
-            self.link(path, self.source / path.relative_to(self.root))
+            self.link(path, original)
+        elif _CMAKE_FILE.search(path.name):
+            if any((folder / "CMakeCache.txt").exists() for folder in original.parents):
+                self._rewrite(path, max_bytes=math.inf)
         elif any(path.match(pattern) for pattern in _INSTALLED_PATHS):
             self._rewrite(path)
 
@@ -54,8 +67,8 @@ class Repointer:
             link.unlink()
             link.symlink_to(new)
 
-    def _rewrite(self, path: Path) -> None:
-        if path.is_file() and path.stat().st_size < _MAX_SCRIPT_BYTES:
+    def _rewrite(self, path: Path, max_bytes: float = _MAX_SCRIPT_BYTES) -> None:
+        if path.is_file() and path.stat().st_size < max_bytes:
             old = os.fsdecode(path.read_bytes())
             if "\0" not in old and (new := self.text(old)) != old:
                 mode = path.stat().st_mode

@@ -1,5 +1,7 @@
 """Ignored files, installed packages, bytecode and what the gate writes."""
 
+import os
+import shutil
 import subprocess
 import sys
 
@@ -108,3 +110,90 @@ def test_a_write_through_a_hard_link_is_no_way_to_green(counter, path):
     sneak = f"ln {path} ../link; echo 'echo ok all' > ../link; rm ../link; touch new"
     result = counter.run("--gate", "sh local || sh scripts/verify.sh", rounds=[sneak])
     assert result["outcome"] == "stalled"
+
+
+def test_a_formatter_of_an_unknown_language_does_not_undo_the_agents_work(make_project):
+    project = make_project({"a.xyz": "x = 1  \n"})
+    tidy = "for f in *.xyz; do sed 's/ *$//' $f > ../t; cmp -s ../t $f || cp ../t $f; done"
+    rounds = ["echo 'y = 2  ' > b.xyz", "echo 'x = 2' > a.xyz"]
+    result = project.run("--gate", f"{tidy}; grep 2 a.xyz && grep 2 b.xyz", rounds=rounds)
+    assert (result["outcome"], project.changed(result)) == ("green", ["a.xyz", "b.xyz"])
+
+
+def test_a_moved_file_is_built_again(make_project):
+    makefile = "test: out\n\tgrep -q good out\nout: a.c\n\tcp a.c out\n"
+    project = make_project(
+        {"a.c": "bad\n", "b.c": "good\n", "Makefile": makefile, ".gitignore": "out\n"}
+    )
+    result = project.run("--gate", "make test", rounds=["mv b.c a.c"])
+    assert (result["outcome"], result["agent_calls"]) == ("green", 1)
+
+
+@pytest.mark.parametrize("place", [[], ["--in-place"]])
+def test_git_shows_the_gate_the_work_as_it_will_be_committed(make_project, place):
+    project = make_project({"a": "BAD\n"})
+    before = project.state()
+    rounds = ["git rm -q --cached a; echo fine > b", "echo fine > a; echo BAD > c", "rm c"]
+    gate = "! git grep BAD && git diff --exit-code"
+    result = project.run(*place, "--gate", gate, "--stall-rounds", 3, rounds=rounds)
+    assert [one["green"] for one in result["rounds"]] == [False, False, True]
+    assert project.state() == before
+
+
+def test_the_agent_cannot_hide_a_file_from_a_gate_that_asks_git(make_project):
+    project = make_project({"a": "1\n"})
+    gate = "test -f b && ! git diff HEAD | grep BAD && ! git check-ignore --no-index b"
+    hide = "echo BAD > b; git add b; git -c user.name=a -c user.email=a@b commit -m b"
+    rounds = [hide, "echo fine > b; echo b >> .git/info/exclude; rm -r .git/objects .git/HEAD"]
+    result = project.run("--gate", gate, rounds=rounds)
+    assert [one["green"] for one in result["rounds"]] == [False, True]
+
+
+@pytest.mark.parametrize("found_by", ["poetry", "activation"])
+def test_an_install_in_the_copy_leaves_an_outside_environment_alone(calc, found_by):
+    venv = calc.outside / "elsewhere"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    packages = next(venv.glob("lib/*/site-packages"))
+    (packages / "dependency.py").write_text("")
+    calc.commit({"poetry.lock": ""})
+    calc.program("poetry", f'[ "$PWD" = "{calc.root}" ] && echo "{venv}"')
+    active = {"PATH": f"{venv}/bin:{calc.env['PATH']}", "VIRTUAL_ENV": str(venv)}
+    install = "import site, dependency; open(site.getsitepackages()[0] + '/install.pth', 'w')"
+    gate = f'"$VIRTUAL_ENV/bin/python" -c "{install}" && python -m unittest'
+    env = active if found_by == "activation" else {}
+    result = calc.run("--gate", gate, rounds=[FIX.format("calc.py")], env=env)
+    assert (result["outcome"], calc.changed(result)) == ("green", ["calc.py"])
+    assert not (packages / "install.pth").exists()
+
+
+@pytest.mark.skipif(not shutil.which("cargo"), reason="needs cargo")
+@pytest.mark.parametrize("target", ["project/target", "shared"])
+def test_cargo_builds_the_copy_and_leaves_the_users_binaries_alone(make_project, target):
+    program = """fn main() {
+        let answer = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/answer")).unwrap();
+        assert_eq!(answer, b"2\\n");
+    }"""
+    manifest = '[package]\nname = "a"\nedition = "2021"\n'
+    files = {"Cargo.toml": manifest, "src/main.rs": program, "answer": "1\n"}
+    project = make_project(files | {".gitignore": "target\nCargo.lock\n"})
+    project.offer("cargo", "rustc", "cc", "ld")
+    project.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup"))
+    project.env["CARGO_TARGET_DIR"] = str(project.outside / target)
+    subprocess.run(["cargo", "build", "-q"], cwd=project.root, env=project.env, check=True)
+    built = (binary := project.outside / target / "debug/a").read_bytes()
+    result = project.run("--gate", "cargo run -q", rounds=["echo 2 > answer"])
+    assert (result["outcome"], project.changed(result)) == ("green", ["answer"])
+    assert binary.read_bytes() == built
+
+
+@pytest.mark.skipif(not shutil.which("cmake"), reason="needs cmake")
+def test_a_configured_cmake_folder_builds_the_copy(make_project):
+    check = "add_custom_target(check grep 2 ${CMAKE_SOURCE_DIR}/answer)"
+    lists = f"cmake_minimum_required(VERSION 3.20)\nproject(a NONE)\n{check}\n"
+    project = make_project({"CMakeLists.txt": lists, "answer": "1\n", ".gitignore": "build\n"})
+    project.offer("cmake")
+    subprocess.run(["cmake", "-B", "build"], cwd=project.root, env=project.env, check=True)
+    before = project.state()
+    gate = "cmake --build build --target check"
+    result = project.run("--gate", gate, rounds=["echo 2 > answer; rm -r build"])
+    assert result["outcome"] == "green" and project.state() == before
