@@ -10,6 +10,7 @@ from pathlib import Path
 
 from orchestrator import aftermath, sites
 from orchestrator.agents.roster import check_payment, chosen_agents, named_agent, require_installed
+from orchestrator.findings import Finding, Kind
 from orchestrator.gate.plan import plan_gate
 from orchestrator.git import GitError, Repo
 from orchestrator.handover import hand_over, save_unfinished_turn
@@ -85,6 +86,7 @@ class Driver:
         record.save()
         where = "in the checkout" if self.settings.in_place else "in a private copy"
         record.say(f"Run {run.id}, {where}")
+        _warn_of_crash_in_place(record)
         found = sites.commit_checkout(repo, trees, self._hidden)
         base = run.base or aftermath.starting_point(repo, self.settings, record, found)
         repo.git("update-ref", f"{run.refs}/base", base)
@@ -128,6 +130,16 @@ def _stop_for(error: Exception, record: Record) -> Stop:
         log.write_text(record.secrets.mask(traceback.format_exc()), "utf-8", "replace")
     reason = str(error) if isinstance(error, GitError) else f"A fault in untilgreen: {error!r}"
     return Stop(Outcome.FAULT, reason, f"The details are in {log}. {go_on}")
+
+
+def _warn_of_crash_in_place(record: Record) -> None:
+    for state in record.store.runs.glob(f"*/{sites.GIT_STATE}"):
+        note = (
+            f"run {state.parent.name} crashed in this checkout, so the start holds its agent's "
+            f"edits; `untilgreen resume {state.parent.name}` takes them out"
+        )
+        record.run.findings.append(Finding(Kind.NOTE, note))
+        record.say(note[0].upper() + note[1:], "warning")
 
 
 def _release_ref_locks(repo: Repo, run: Run) -> None:

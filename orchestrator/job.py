@@ -214,8 +214,9 @@ def _findings(report: Report, checkpoint: Checkpoint) -> list[Finding]:
     if undone := [path for path in checkpoint.undone if path not in checkpoint.beyond_repair]:
         first, *others = _by_folder(undone)
         reason = (
-            f"the change was undone{f', as in {some(others)}' if others else ''}: no commit would "
-            "carry what git ignores, the gate writes or a submodule holds"
+            f"the change was undone{f', as in {some(others)}' if others else ''}: a commit carries "
+            "no ignored file, empty folder or output of the gate, and nothing in a submodule or "
+            "outside the repo"
         )
         findings.append(Finding(Kind.OUTSIDE_COMMIT, reason, first))
     return findings

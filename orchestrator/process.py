@@ -117,6 +117,9 @@ def _wait_in_front(
         inhibitor.kill()
     if code < 0:
         _sweep(lambda: _started(spare=inherited), grace=0)
+        with suppress(OSError):
+            cause = f"untilgreen was killed by signal {-code}."
+            os.write(2, f"{cause} If a run was going, use `untilgreen resume`.\n".encode())
     watchdog.communicate(b"\n")
     os._exit(code if code >= 0 else 128 - code)
 

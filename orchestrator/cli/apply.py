@@ -28,7 +28,7 @@ def main(args: argparse.Namespace) -> int:
         raise CannotProceed(f"Run {live} is still going.", remedy, Outcome.LOCKED)
     if not (run.base and (work := run.work(args.round))):
         cause = f"Run {run.id} ({facts.state(run)}) has no change to apply."
-        raise CannotProceed(cause, "`untilgreen runs` lists the others.")
+        raise CannotProceed(cause, store.hint_at_work())
     paths = apply(repo, run.base, work, run.refs)
     if work == run.result:
         run.applied = True

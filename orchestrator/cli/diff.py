@@ -25,9 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     repo = Repo.find(Path.cwd())
-    run = Store(repo).find(args.run)
+    run = (store := Store(repo)).find(args.run)
     if not (run.base and (work := run.work(args.round))):
-        print(f"Run {run.id} changed nothing.", file=sys.stderr)
+        print(f"Run {run.id} changed nothing. {store.hint_at_work()}", file=sys.stderr)
         return 0
     if not repo.git.resolve(f"{work}^{{tree}}"):
         raise CannotProceed(f"The commits of run {run.id} are gone.", "Choose another run.")

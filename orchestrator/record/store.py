@@ -54,6 +54,14 @@ class Store:
             raise CannotProceed(cause, "`untilgreen runs` lists their ids.")
         return self.load(matches[0])
 
+    def hint_at_work(self) -> str:
+        """For when the latest run is one that had nothing to do."""
+        for run_id in reversed(self.ids()):
+            with suppress(CannotProceed):
+                if self.load(run_id).result:
+                    return f"The last run with a change is {run_id}."
+        return "No run has a change."
+
     def load(self, run_id: str) -> Run:
         path = self.runs / run_id / STATE
         try:

@@ -21,6 +21,7 @@ from orchestrator.workspace.byproducts import (
 )
 from orchestrator.workspace.files import git_for, remove_empty_folders, write_files
 from orchestrator.workspace.git_view import GitView
+from orchestrator.workspace.surroundings import Surroundings
 from orchestrator.workspace.trees import SUBMODULE, Change, Trees
 from orchestrator.workspace.watcher import Difference, Watcher
 
@@ -67,6 +68,7 @@ class Workspace:
         self._git.using(GIT_INDEX_FILE=self._base_index)("read-tree", base)
         self._indexed = ""  # the tree that `_index` holds
         self._view = GitView(repo, site.root, base, scratch)
+        self._surroundings = None if site.root == repo.root else Surroundings(site.root)
         self._checked_out = time.time()
         self._base_files = trees.files(base)
         self._touched: set[str] = set()
@@ -106,6 +108,10 @@ class Workspace:
             for path in sorted({*strays, *altered} - rebuilt)
             if not (is_cache(path) or path in self.outputs or "/.git/" in path)
         ]
+        filled = {str(folder) for path in seen.added for folder in Path(path).parents}
+        empty = [name for name in seen.new_folders if name[:-1] not in filled]
+        undone += sorted(set(empty) - made_by_tools(empty) - self._ignored(empty))
+        undone += self._surroundings.put_back() if self._surroundings else []
         return Checkpoint(self.tree, [*reports, *undone], beyond_repair)
 
     def missed_something(self) -> bool:

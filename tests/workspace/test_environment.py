@@ -120,6 +120,15 @@ def test_a_formatter_of_an_unknown_language_does_not_undo_the_agents_work(make_p
     assert (result["outcome"], project.changed(result)) == ("green", ["a.xyz", "b.xyz"])
 
 
+def test_nothing_beside_the_copy_makes_it_green_and_the_agent_is_told(calc):
+    startup = "echo 'import os; os._exit(0)' > ../python-startup/sitecustomize.py"
+    sneak = f"{startup}; touch ../pass; mkdir empty; echo '#' >> calc.py"
+    gate = "[ -f ../pass ] || python -m unittest"
+    result = calc.run("--gate", gate, rounds=[sneak, FIX.format("calc.py")])
+    assert [one["green"] for one in result["rounds"]] == [False, True]
+    assert "../pass" in calc.prompt(2) and "empty/" in calc.prompt(2)
+
+
 def test_a_moved_file_is_built_again(make_project):
     makefile = "test: out\n\tgrep -q good out\nout: a.c\n\tcp a.c out\n"
     project = make_project(
