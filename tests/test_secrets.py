@@ -21,6 +21,13 @@ def test_the_gate_gets_no_agent_credentials_unless_a_setting_passes_them(counter
     assert counter.json("gate", "--gate", '[ "$OPENAI_API_KEY" ]', env=passed)["green"]
 
 
+def test_the_gate_does_not_get_the_key_of_codexs_provider(counter):
+    (counter.home / ".codex").mkdir()
+    provider = 'model_provider = "own"\n[model_providers.own]\nenv_key = "OWN_KEY"\n'
+    (counter.home / ".codex/config.toml").write_text(provider)
+    assert counter.json("gate", "--gate", '[ -z "$OWN_KEY" ]', env={"OWN_KEY": "dummy"})["green"]
+
+
 def test_secret_values_are_masked_everywhere(counter):
     values = ["hunter2-from-file", "pw-in-a-url", "from-the-environment"]
     counter.write({".env": f"export DB_PASSWORD='{values[0]}'\nURL=pg://me:{values[1]}@db/x\n"})

@@ -55,8 +55,9 @@ def gate_environment(env: Mapping[str, str], settings: Settings) -> dict[str, st
     named = {table.use or name for name, table in settings.agents.items() if not table.command} | (
         named - settings.agents.keys()
     )
-    known = [adapters.load(name) for name in named.union(adapters.DEFAULT_ORDER)]
+    known = [adapters.load(name) for name in named]
     withheld = {name for adapter in known if adapter for name in adapter.CREDENTIALS}
+    withheld |= adapters.credentials(env)
     return {name: env[name] for name in env.keys() - (withheld - set(settings.pass_to_gate))}
 
 
