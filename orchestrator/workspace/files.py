@@ -2,8 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+import stat
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from orchestrator.git import Git, Repo, nul_joined
@@ -68,7 +69,7 @@ def remove_files(root: Path, paths: Iterable[str]) -> None:
     folders: set[Path] = set()
     for path in paths:
         if is_inside(root, path) and not is_folder(root / path):
-            with suppress(FileNotFoundError, NotADirectoryError):
+            with suppress(FileNotFoundError, NotADirectoryError), _writable((root / path).parent):
                 (root / path).unlink()
             folders.update(Path(path).parents[:-1])
     remove_empty_folders(root, map(str, folders))
@@ -97,8 +98,22 @@ def copy_file(source: Path, root: Path, path: str) -> None:
         if not is_folder(root / parent):
             (root / parent).unlink(missing_ok=True)
             (root / parent).mkdir()
-    remove_tree(root / path)
-    shutil.copy2(source, root / path, follow_symlinks=False)
+    with _writable((root / path).parent):
+        remove_tree(root / path)
+        shutil.copy2(source, root / path, follow_symlinks=False)
+
+
+@contextmanager
+def _writable(folder: Path) -> Iterator[None]:
+    """Some tools make their folders read-only, as Go does for modules."""
+    mode = None if os.access(folder, os.W_OK) else folder.stat().st_mode
+    if mode:
+        folder.chmod(mode | stat.S_IWUSR)
+    try:
+        yield
+    finally:
+        if mode:
+            folder.chmod(mode)
 
 
 def remove_tree(path: Path) -> None:
