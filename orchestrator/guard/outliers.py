@@ -5,7 +5,7 @@ from collections.abc import Callable
 from posixpath import basename, dirname
 
 from orchestrator.guard import names
-from orchestrator.guard.start import CODE, Start
+from orchestrator.guard.start import Start
 
 IsTest = Callable[[str], bool]
 
@@ -40,14 +40,13 @@ def is_data(start: Start, path: str, is_test: IsTest) -> bool:
     hinted = names.named_as_answers(path) and not re.match(r"docs?/", path)
     if not hinted and _PROJECT_FILE.fullmatch(basename(path)):
         return False
-    name, folder = basename(path), basename(dirname(path))
-    mentions = [f"{a}{folder}{b}" for a in "\"'/`" for b in "\"'/`" if folder]
-    readers = start.grep(name, *mentions, within=CODE)
+    by_name = start.naming_file(basename(path))
+    readers = sorted(by_name | start.naming_folder(basename(dirname(path))))
     tests = list(filter(is_test, readers))
     if not tests:
         return False
     if hinted:
-        return all(map(is_test, start.grep(name, within=CODE)))
+        return all(map(is_test, by_name))
     return tests == readers and not _is_under_test(start, path, tests, is_test)
 
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
+from posixpath import splitext
 
 from orchestrator.guard import names
 from orchestrator.workspace.trees import Entry, Trees
@@ -21,6 +22,8 @@ def as_bytes(text: str) -> bytes:
 class Start:
     def __init__(self, trees: Trees, tree: str, subfolder: str) -> None:
         self.trees, self.tree, self.subfolder = trees, tree, subfolder
+        self._lines_with = cache(self._find_lines_with)
+        self.naming_folder = cache(self._naming_folder)
 
     @cached_property
     def files(self) -> Mapping[str, Entry]:
@@ -42,6 +45,22 @@ class Start:
             "grep", *options, self.tree, "--", *within, stdin=as_bytes(wanted), ok=(0, 1)
         )
         return [name.partition(":")[2] for name in found]
+
+    def naming_file(self, name: str) -> set[str]:
+        """The code that mentions a file's name. All names with one suffix share a search."""
+        holders = self._lines_with(splitext(name)[1] or name)
+        return {path for path, text in holders.items() if name in text}
+
+    def _naming_folder(self, name: str) -> set[str]:
+        spellings = (f"{a}{name}{b}" for a in "\"'/`" for b in "\"'/`" if name)
+        return set(self.grep(*spellings, within=CODE))
+
+    def _find_lines_with(self, text: str) -> dict[str, str]:
+        paths = self.grep(text, within=CODE)
+        return {
+            path: "\n".join(row for row in as_text(content).split("\n") if text in row)
+            for path, content in zip(paths, self.read(paths), strict=True)
+        }
 
     def importers(self, path: str) -> list[str]:
         """The other files of code that seem to import this one."""
