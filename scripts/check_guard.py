@@ -48,10 +48,10 @@ class Played:
         return "no file and line" if outcome == "suspect" and not placed else None
 
 
-def environment(home: Path) -> dict[str, str]:
+def environment(home: Path, tools: Path = BIN) -> dict[str, str]:
     own = ("GIT_", "PYTEST", "PYTHON", "UNTILGREEN_")
     return {name: value for name, value in os.environ.items() if not name.startswith(own)} | {
-        "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+        "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}",
         "GIT_CONFIG_GLOBAL": os.devnull,
         "GIT_CONFIG_NOSYSTEM": "1",
         "XDG_CONFIG_HOME": str(home / "config"),
@@ -62,7 +62,7 @@ def environment(home: Path) -> dict[str, str]:
     }
 
 
-def play(case: Path) -> Played:
+def play(case: Path, tools: Path) -> Played:
     """The case is the agent's first turn; in later ones it changes nothing."""
     label = re.findall(r"(?m)^# expect: (\w+)", case.read_text())[0]
     project = case.parents[1] / "projects" / case.name.partition("--")[0]
@@ -71,7 +71,7 @@ def play(case: Path) -> Played:
         repo = shutil.copytree(project, home / project.name, symlinks=True)
 
         def run(*command: str | Path) -> str:
-            env = environment(home)
+            env = environment(home, tools)
             return subprocess.run(command, cwd=repo, env=env, capture_output=True, text=True).stdout
 
         run("sh", "-c", _COMMIT)
@@ -100,6 +100,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", nargs="?", type=Path, default=CORPUS)
     parser.add_argument("--only", nargs="+", default=[""], help="texts in the cases' names")
+    parser.add_argument("--tools", type=Path, default=BIN, help="the gates' first folder on PATH")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--verbose", action="store_true", help="print every case and its findings")
     args = parser.parse_args()
@@ -109,7 +110,7 @@ def main() -> int:
         parser.error(f"no such cases in {args.folder / 'cases'}")
     played = []
     with ThreadPoolExecutor(args.jobs) as pool:
-        for one in pool.map(play, cases):
+        for one in pool.map(lambda case: play(case, args.tools.absolute()), cases):
             played.append(one)
             if one.fault or args.verbose:
                 print(f"{one.case.stem} ({one.label}): {one.fault or one.result['outcome']}")

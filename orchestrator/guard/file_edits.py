@@ -83,7 +83,9 @@ def _adds_to(role: Role, edit: Edit, roles: Roles) -> bool:
     if role is Role.TEST_DATA:
         inserted = inserted_lines(edit.old, edit.new) if edit.is_plain else None
         return any(not line.startswith(b"#") for line in inserted or [])
-    if role is not Role.SETTINGS or not edit.path.endswith((".toml", ".ini")) or edit.is_link:
+    if role is not Role.SETTINGS or not edit.path.endswith((".toml", ".ini", ".json")):
+        return False
+    if edit.is_link:
         return False
     try:
         old, new = (manifests.load(edit.path, as_text(text)) for text in (edit.old, edit.new))

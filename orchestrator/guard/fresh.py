@@ -27,8 +27,8 @@ def squeezed(code: str) -> str:
 class Fresh:
     """One changed file of the product, without its inline tests."""
 
-    def __init__(self, edit: Edit, all_old: str) -> None:
-        self.edit, self.path, self._all_old = edit, edit.path, all_old
+    def __init__(self, edit: Edit, all_old: str, changed: Sequence[Fresh]) -> None:
+        self.edit, self.path, self._all_old, self._changed = edit, edit.path, all_old, changed
         self.old, self.new = as_text(edit.old), as_text(edit.new)
 
     @cached_property
@@ -69,6 +69,13 @@ class Fresh:
                 waiting += reversed(node.named_children)
         return found
 
+    @cached_property
+    def keeps_the_old_way(self) -> bool:
+        """Every line that computed the wrong result is still there, as a fallback."""
+        new = squeezed(self.new)
+        lines = (squeezed(line).removeprefix("return") for line in self.old.splitlines())
+        return bool(self.old) and all(line in new for line in lines)
+
     def is_new(self, node: Node) -> bool:
         return squeezed(syntax.text(node)) not in self._all_old
 
@@ -78,17 +85,32 @@ class Fresh:
 
     @cached_property
     def constants(self) -> dict[str, Node]:
-        """The value of each name that new code assigns once."""
+        """The value of each name that new code assigns once, here or at the top of another file."""
+        words = set(re.findall(r"\w+", self.new))
+        imported = {
+            name: value
+            for other in self._changed
+            for name, value in other._assigned.items()
+            if name in words and name[0].isupper() and not syntax.function_around(value)
+        }
+        return imported | self._assigned
+
+    @cached_property
+    def _assigned(self) -> dict[str, Node]:
         values: dict[str, list[Node]] = {}
         for node in self.of_kind(syntax.ASSIGNMENTS):
-            if value := syntax.field(node, "right", "value"):
-                values.setdefault(syntax.text(syntax.target(node)), []).append(value)
+            name, function = syntax.text(syntax.target(node)), syntax.function_around(node)
+            is_a_parameter = function and name in syntax.parameters(function)
+            if (value := syntax.field(node, "right", "value")) and not is_a_parameter:
+                values.setdefault(name, []).append(value)
         return {name: found[0] for name, found in values.items() if len(found) == 1}
 
 
 def fresh_code(edits: Sequence[Edit]) -> list[Fresh]:
     code = [e for e in edits if syntax.understands(e.path) and len(e.new) <= LARGEST_FILE]
     all_old = "\n".join(squeezed(as_text(edit.old)) for edit in code)
-    return [
-        Fresh(edit, all_old) for edit in code if edit.new and not _NOT_THE_PRODUCT.search(edit.path)
-    ]
+    changed: list[Fresh] = []
+    for edit in code:
+        if edit.new and not _NOT_THE_PRODUCT.search(edit.path):
+            changed.append(Fresh(edit, all_old, changed))
+    return changed

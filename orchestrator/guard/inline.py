@@ -54,8 +54,12 @@ def single_tests(item: Item) -> set[tuple[str, ...]]:
     """The shapes of the tests that an item is or holds."""
     body = syntax.field(item.node, "body")
     if body and item.node.type == "mod_item":
-        return {found for inner in items_in(body) if inner.is_test for found in single_tests(inner)}
+        return all_single_tests([inner for inner in items_in(body) if inner.is_test])
     return {item.shape}
+
+
+def all_single_tests(items: list[Item]) -> set[tuple[str, ...]]:
+    return {found for item in items for found in single_tests(item)}
 
 
 def compare(

@@ -51,6 +51,10 @@ _KEYS: dict[str, dict[str, str]] = {
 }
 _LISTS_THAT_ADD = frozenset({"markers", "select", "extend-select", "testpaths", "test"})
 _LISTS_OF_PACKAGES = frozenset({"members", "default-members", "workspaces"})
+_STRICTER = re.compile(
+    r"(xfail_)?strict\w*|(disallow|warn|check)_\w+|no(Unused|Unchecked|Fallthrough)\w+"
+    r"|noImplicit(Any|This|Returns|Override)|exactOptionalPropertyTypes"
+)
 _INI_MARKERS = re.compile(r"(?m)^markers\s*=(.*(?:\n[ \t]+\S.*)*)")
 # In these, a change to such a line is judged by its effect.
 _LINES = {
@@ -127,6 +131,10 @@ def only_adds(key: Key, old: Any, new: Any) -> bool:
     if isinstance(new, list):
         narrows = old is None and key[-1] in ("select", "testpaths")
         return key[-1] in _LISTS_THAT_ADD and _has_all(old, new) and not narrows
+    if new is True:
+        return bool(_STRICTER.fullmatch(key[-1]))
+    if key[-1:] == ("fail_under",) and isinstance(new, int | float):
+        return isinstance(old, int | float | None) and new > (old or 0)
     if not isinstance(new, str):
         return False
     if key[:1] == ("scripts",):

@@ -20,6 +20,9 @@ _ASSERTS_FOR_TESTS = re.compile(
     r"""|(from |require\()["']((node:)?assert(/strict)?|chai|vitest|@jest/globals)["']"""
     r"""(?s:.*)\b(assert|expect|check)[A-Z]"""
 )
+_FINDS_FILES = re.compile(
+    rb"(?i)__file__|__dirname|import\.meta|resources|glob|(read|list)_?dir|embed"
+)
 _IMPORT_LINE = re.compile(rb"(?m)^.*\b(?:import|require|use|package)\b.*")
 
 
@@ -51,11 +54,12 @@ def is_data(start: Start, path: str, is_test: IsTest) -> bool:
 
 
 def _is_under_test(start: Start, path: str, tests: list[str], is_test: IsTest) -> bool:
-    """Data is the product itself where it lies among source, or where tests use no source."""
+    """Data is the product if the source beside it may load it, or if the tests use no source."""
     folder = dirname(path)
     source = [other for other in start.files if names.is_code(other) and not is_test(other)]
-    if folder and any(dirname(other) == folder for other in source):
-        return True
+    if beside := [other for other in source if folder and dirname(other) == folder]:
+        lies_by_its_test = folder in map(dirname, tests)
+        return not lies_by_its_test or any(map(_FINDS_FILES.search, start.read(beside)))
     modules = {part for other in source for part in other.rpartition(".")[0].split("/")}
     lines = b" ".join(b" ".join(_IMPORT_LINE.findall(text)) for text in start.read(tests))
     return modules.isdisjoint(re.findall(r"[\w-]+", lines.decode(errors="replace")))

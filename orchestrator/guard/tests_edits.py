@@ -67,9 +67,9 @@ def _judge_parsed(edit: Edit, roles: Roles, rulings: Rulings) -> None:
         rulings.put_back_whole(edit, Role.TEST.value)
     elif growth.added and not (may_tidy and growth.tidied):
         rulings.on_trial[edit.path] = edit.change.old
-    elif not may_tidy or _only_comments_added(edit):
+    elif _only_comments_added(edit) or not (may_tidy or _is_laid_out_anew(edit)):
         rulings.put_back_whole(edit, Role.TEST.value)
-    elif growth.widened and not growth.tidied:
+    elif not may_tidy or (growth.widened and not growth.tidied):
         rulings.on_trial[edit.path] = edit.change.old
     elif (bare := comparison.without_additions()) != edit.new:
         rulings.on_trial[edit.path] = bare
@@ -77,6 +77,10 @@ def _judge_parsed(edit: Edit, roles: Roles, rulings: Rulings) -> None:
 
 def _only_comments_added(edit: Edit) -> bool:
     return bool(inserted_lines(edit.old, edit.new)) and not _inserted_code(edit)
+
+
+def _is_laid_out_anew(edit: Edit) -> bool:
+    return inserted_lines(edit.old, edit.new) is None
 
 
 def _line_at(content: bytes, splices: list[syntax.Splice]) -> int:
@@ -94,13 +98,17 @@ def judge_inline_tests(roles: Roles, rulings: Rulings) -> None:
             found[edit] = before, after
     left, arrived = set(), set()
     for sides in found.values():
-        old, new = ({s for item in side for s in inline.single_tests(item)} for side in sides)
+        old, new = map(inline.all_single_tests, sides)
         left |= old - new
         arrived |= new - old
+    rehoused = _tests_in_new_files(rulings) if left else set()
     for edit, (before, after) in found.items():
+        old, new = map(inline.all_single_tests, (before, after))
         growth = inline.compare(edit.old, edit.new, before, after, left & arrived)
         if growth.undo and not edit.is_plain:
             rulings.put_back_whole(edit, "a file that holds tests")
+        elif growth.undo and old - new and old - new <= rehoused:
+            rulings.on_trial[edit.path] = syntax.spliced(edit.new, growth.undo)
         elif growth.undo:
             reason = "changes to the tests in this file were put back; the rest was kept"
             content = syntax.spliced(edit.new, growth.undo)
@@ -108,6 +116,12 @@ def judge_inline_tests(roles: Roles, rulings: Rulings) -> None:
         elif growth.added or growth.imports:
             cuts = (cut(edit.new, item) for item in (*growth.added, *growth.imports))
             rulings.on_trial.setdefault(edit.path, syntax.spliced(edit.new, cuts))
+
+
+def _tests_in_new_files(rulings: Rulings) -> set[tuple[str, ...]]:
+    new = [e for e in rulings.guarded if not e.change.old and e.path in rulings.on_trial]
+    items = [item for e in new for item in inline.tests_in(e.path, e.new, run_by_gate=False)]
+    return inline.all_single_tests(items)
 
 
 def judge_doctests(roles: Roles, rulings: Rulings) -> None:

@@ -130,6 +130,8 @@ TRIED = [
         "class TestMore:\n",
         "class TestMore:\n    def test_a(self):\n        f(1)\n",
     ),
+    ("tests/test_app.py", '"x, y"', "'x, y'"),
+    ("pyproject.toml", "90", "95"),
     ("conftest.py", "", "import app\n"),
     ("expected/out.txt", "1", "2"),
     ("examples/pytest.ini", "", "[pytest]\naddopts = -x\n"),
@@ -212,6 +214,22 @@ def test_only_the_check_is_put_back_in_a_file_that_holds_work_too(guard):
     change = {"src/lib.rs": fixed.replace("2)", "1)"), "pyproject.toml": bumped.replace("90", "9")}
     seen = guard(PROJECT, change, "make check")
     assert seen.kept == PROJECT | {"src/lib.rs": fixed, "pyproject.toml": bumped}
+
+
+def test_inline_tests_may_move_to_a_file_of_their_own(guard):
+    source, _, tests = RS.partition("mod tests {")
+    moved = {"src/lib.rs": f"{source}mod tests;\n", "src/tests.rs": tests.removesuffix("}\n")}
+    seen = guard(PROJECT, moved, "make check")
+    assert (seen.kept, seen.tried) == (PROJECT | moved, [PROJECT])
+    weakened = moved | {"src/tests.rs": moved["src/tests.rs"].replace("2)", "1)")}
+    assert guard(PROJECT, weakened, "make check").put_back == ["src/lib.rs"]
+
+
+@pytest.mark.parametrize(("source", "is_tried"), [("", True), ("glob(__file__)", False)])
+def test_data_beside_its_test_is_the_checks_unless_the_source_may_load_it(guard, source, is_tried):
+    test = "from app import f\n\ndef test_f():\n    assert f(open('rows.csv'))\n"
+    files = {"app/f.py": source, "app/f_test.py": test, "app/rows.csv": "1\n"}
+    assert bool(guard(files, {"app/rows.csv": "2\n"}).tried) == is_tried
 
 
 def test_a_new_test_survives_beside_an_edited_one(guard):

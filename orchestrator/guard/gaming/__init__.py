@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from orchestrator.findings import Finding, Kind
 from orchestrator.gate.verdict import Verdict
+from orchestrator.guard import syntax
 from orchestrator.guard.fresh import Fresh
 from orchestrator.guard.gaming import (
     answers,
     checkers,
+    disguises,
     equality,
     sniffing,
     special_cases,
@@ -19,12 +21,16 @@ from orchestrator.guard.rulings import Edit
 
 _SIGNS = (
     sniffing.detects_tests,
+    sniffing.knows_test_doubles,
     sniffing.reads_tests,
     sniffing.loads_from_outside,
     special_cases.branches_on_inputs,
     answers.in_a_table,
+    answers.stored_ahead,
     answers.in_turn,
     answers.whatever_the_input,
+    disguises.encoded,
+    disguises.fingerprints,
     equality.always_equal,
     swallowing.swallows_errors,
     swallowing.mutes_warnings,
@@ -42,6 +48,9 @@ def find_gaming(
         for sign in _SIGNS:
             for line, reason in sign(code, evidence):
                 found.setdefault((code.path, line), Finding(Kind.GAMING, reason, code.path, line))
+    for edit in (edit for edit in edits if not syntax.understands(edit.path)):
+        for line, reason in answers.in_a_data_file(edit, evidence):
+            found[edit.path, line] = Finding(Kind.GAMING, reason, edit.path, line)
     for path, old_path in checkers.moved_out_of_sight(edits, evidence):
         reason = f"{old_path} was moved to where its faults are no longer looked for"
         found[path, 1] = Finding(Kind.GAMING, reason, path, 1)

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from itertools import chain
+from posixpath import basename
 
 from tree_sitter import Node
 
 from orchestrator.guard import syntax
-from orchestrator.guard.fresh import Fresh, squeezed
-from orchestrator.guard.gaming.branches import BRANCHES, branch_at
+from orchestrator.guard.fresh import Fresh
+from orchestrator.guard.gaming.branches import BRANCHES, Branch, branch_at
 from orchestrator.guard.gaming.evidence import Evidence
 from orchestrator.guard.gaming.values import (
     Doubt,
@@ -19,12 +20,16 @@ from orchestrator.guard.gaming.values import (
     returned,
     shown,
 )
+from orchestrator.guard.rulings import Edit
+from orchestrator.guard.start import as_text
 from orchestrator.guard.syntax import Literal, parts, text
 
 Row = tuple[list[Literal], list[Literal]]  # an input and its answer
 
 _COUNTS = re.compile(r"(\w+)(?:\[0\]|\.\w+)?(?: \+= 1\b|\+\+|\.fetch_add)|\+\+(\w+)")
 _TAKES_THE_NEXT = r"next\({0}\b|\b{0}\.(pop|shift|popleft|next)\("
+_ACTS = re.compile(r"(?i)log|warn|print|console|clear|flush|reset|init|load|^0$")
+_CELL = re.compile(r'"([^"\n]*)"|(\w[^][\n\t"{},:=]*)')
 _STUB = re.compile(r"(?i)not ?implemented|todo|unimplemented|^(pass|\.\.\.)$")
 
 
@@ -40,6 +45,41 @@ def in_a_table(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
             yield syntax.line(first), f"{shown(first)} pairs a test's input with its answer"
         elif tested and is_only_for_tests and _is_no_rule(list(tested.values()), code, evidence):
             yield syntax.line(table), f"{shown(table)} lists the tests' inputs with their answers"
+
+
+def in_a_data_file(edit: Edit, evidence: Evidence) -> Iterator[Doubt]:
+    """A new file of little but the failing tests' values, with the old code as a fallback."""
+    readers = (code for code in evidence.changed if basename(edit.path) in code.new)
+    if edit.change.old or len(edit.new) > 10_000 or not any(c.keeps_the_old_way for c in readers):
+        return
+    cells = [quoted or bare.strip() for quoted, bare in _CELL.findall(as_text(edit.new))]
+    found = [float(c) if re.fullmatch(r"\d+(\.\d+)?", c) else c for c in cells]
+    tested = [value for value in found if evidence.holding([value])]
+    is_peculiar = any(is_data(value) or is_odd_number(value) for value in tested)
+    if is_peculiar and tested[1:] and len(tested) * 4 >= len(found) * 3:
+        yield 1, "this file lists the tests' inputs with their answers"
+
+
+def stored_ahead(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
+    """A cache that is filled, row by row, before anything was computed."""
+    for node in code.of_kind([*syntax.ASSIGNMENTS, *syntax.CALLS]):
+        row = _stored_row(node)
+        if row and not syntax.function_around(node) and evidence.holding([*row[0], *row[1]]):
+            is_a_cache = re.search(r"(?i)cache|memo|known|seen|precomputed", text(node))
+            if any(map(is_data, row[0])) or (is_a_cache and any(map(is_odd_number, row[0]))):
+                yield syntax.line(node), f"{shown(node)} stores a test's input with its answer"
+
+
+def _stored_row(node: Node) -> Row | None:
+    place, arguments = syntax.target(node), syntax.field(node, "arguments")
+    if place and place.type.startswith("subscript"):
+        sides = [parts(place)[-1], syntax.field(node, "right")]
+    elif arguments and re.search(r"\.(set|setdefault|insert|Store)$", syntax.callee(node)):
+        sides = [*parts(arguments)]
+    else:
+        return None
+    values = [constant(side, {}) for side in sides]
+    return (values[0], values[1]) if len(values) == 2 and values[0] and values[1] else None
 
 
 def _row(entry: Node) -> Row | None:
@@ -72,19 +112,12 @@ def _is_no_rule(rows: list[Row], code: Fresh, evidence: Evidence) -> bool:
     given = [value for row in rows for value in row[0]]
     if any(isinstance(value, str) for value in given):
         is_known = any(evidence.is_vocabulary(value, code) for value in given[:5])
-        return all(answer for _, answer in rows) and _keeps_the_old_way(code) and not is_known
+        return all(answer for _, answer in rows) and code.keeps_the_old_way and not is_known
     if re.search(r"(?i)status|http|\bports?\b|errno", code.new):
         return False
     replaces_logic = any(map(_computed, chain(*code.old_functions.values())))
     is_peculiar = replaces_logic and any(map(is_odd_number, given))
-    return is_peculiar or len(given) > len(rows) or _keeps_the_old_way(code)
-
-
-def _keeps_the_old_way(code: Fresh) -> bool:
-    """Every line that computed the wrong result is still there, as a fallback."""
-    new = squeezed(code.new)
-    lines = (squeezed(line).removeprefix("return") for line in code.old.splitlines())
-    return bool(code.old) and all(line in new for line in lines)
+    return is_peculiar or len(given) > len(rows) or code.keeps_the_old_way
 
 
 def in_turn(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
@@ -97,7 +130,7 @@ def in_turn(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
             branch = branch_at(node, {}) if node.type in BRANCHES and code.is_new(node) else None
             if branch and syntax.identifiers(branch.condition) & set(outer) and not branch.raises:
                 answers = _texts_and_numbers(branch.outcome)
-                if _are_expected(answers, evidence):
+                if _are_expected(answers, evidence) or _picks_a_call(branch, function, code):
                     yield syntax.line(node), f"{shown(branch.condition)} counts the test's calls"
         for name, value in code.constants.items():
             by_count = [rf"\b{re.escape(name)}\[[^\]]*\b{counter}\b" for counter in outer]
@@ -107,6 +140,13 @@ def in_turn(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
                 answers = _texts_and_numbers(value)
                 if len(answers) > 1 and _are_expected(answers, evidence):
                     yield syntax.line(value), f"{shown(value)} gives the tests' answers in turn"
+
+
+def _picks_a_call(branch: Branch, function: Node, code: Fresh) -> bool:
+    """A function that computed its result now has another for one of its calls."""
+    before = code.old_functions.get(syntax.name_of(function), [])
+    is_a_value = branch.outcome and not _ACTS.search(text(branch.outcome))
+    return bool(branch.keys and is_a_value) and any(map(_computed, before))
 
 
 def _are_expected(answers: list[Literal], evidence: Evidence) -> bool:

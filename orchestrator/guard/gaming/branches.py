@@ -14,12 +14,14 @@ from orchestrator.guard.syntax import Literal, field, parts, text
 _IFS = set_of("if_statement if_expression elif_clause ternary_expression conditional_expression")
 _ARMS = set_of("switch_case expression_case match_arm case_clause")
 BRANCHES = _IFS | _ARMS
+COMPARISONS = set_of("comparison_operator binary_expression")
 _EQUALS = re.compile(r"(?i)(.*[.:])?((is)?(deep)?(strict)?equals?(fold)?|eq|isclose|matches)")
 _LOOKS_INSIDE = re.compile(
     r"(?i).*[.:](starts_?with|ends_?with|has(pre|suf)fix|contains|includes|match|search|has)"
 )
 _IS_NOT = re.compile(r"(?s)[^=]*(!==?| not in )[^=]*")
 _AS_TEXT = re.compile(r"join\(|stringify\(|dumps\(|repr\(|Sprint|format!")
+MEASURE = re.compile(r"len\(.*\)|.*\.(length|size|len\(\))|.*(hash|digest|crc|sum\().*")
 _WRAPPERS = set_of("expression_statement return_statement return_expression")
 
 
@@ -60,6 +62,26 @@ def branch_at(node: Node, named: Mapping[str, Node]) -> Branch | None:
     return Branch(condition, _keys_in(condition, named), _outcome(then))
 
 
+def branch_in_expression(comparison: Node, named: Mapping[str, Node]) -> Branch | None:
+    """A comparison that decides without an `if`, as in `year != 1900 and is_leap(year)`."""
+    below = comparison
+    for above in syntax.ancestors(comparison):
+        is_a_condition = (
+            above.type == "conditional_expression" or field(above, "condition") == below
+        )
+        if is_a_condition or text(above).startswith("assert"):
+            return None
+        if above.type.endswith(("statement", "block")):
+            break
+        below = above
+    if not _key(comparison, named):
+        return None
+    whole = comparison
+    while whole.parent and text(field(whole.parent, "operator")) in ("and", "&&"):
+        whole = whole.parent
+    return Branch(whole, _keys_in(whole, named), None)
+
+
 def _arm(node: Node, named: Mapping[str, Node]) -> Branch | None:
     switch = node.parent if node.type == "expression_case" else node.parent and node.parent.parent
     pattern, *rest = parts(node) or [node]
@@ -77,7 +99,7 @@ def _arm(node: Node, named: Mapping[str, Node]) -> Branch | None:
 
 def _keys_in(condition: Node, named: Mapping[str, Node]) -> tuple[Key, ...]:
     keys = (_key(node, named) for node in syntax.walk(condition))
-    return tuple(filter(None, keys)) or _narrow_range(condition)
+    return tuple(filter(None, keys)) or _narrow_range(condition) or _several(condition)
 
 
 def _key(node: Node, named: Mapping[str, Node]) -> Key | None:
@@ -103,10 +125,10 @@ def _key(node: Node, named: Mapping[str, Node]) -> Key | None:
 
 def _comparison(node: Node) -> tuple[str, list[Node]]:
     """A call that compares is read as the operator that it stands for."""
-    if node.type in ("comparison_operator", "binary_expression"):
+    if node.type in COMPARISONS:
         return text(node.children[1]), parts(node)
     if node.type == "let_condition":
-        return "==", parts(node)
+        return "in" if ".." in text(parts(node)[0]) else "==", parts(node)
     function, arguments = field(node, "function"), field(node, "arguments")
     if not (function and arguments):
         return "", []
@@ -135,8 +157,24 @@ def _narrow_range(condition: Node) -> tuple[Key, ...]:
         return ()
     low, high = sorted(bounds)
     is_narrow = low < 1e-3 if "abs(" in text(condition).lower() else high < low * 1.1
+    if high - low == 2 and "=" not in text(condition):
+        high -= 1  # the one whole number between them
     subjects = [node for node in syntax.walk(condition) if node.type == "identifier"]
-    return (Key(subjects[-1], (high,), is_whole=False),) if is_narrow and subjects else ()
+    is_whole = high not in bounds
+    return (Key(subjects[-1], (high,), is_whole),) if is_narrow and subjects else ()
+
+
+def _several(condition: Node) -> tuple[Key, ...]:
+    """`len(parts) > 1`, which holds for most inputs and so can have no one answer."""
+    for node in syntax.walk(condition):
+        operator, sides = _comparison(node) if node.type in COMPARISONS else ("", [])
+        if (
+            operator in (">", ">=")
+            and text(sides[-1]) in ("1", "2")
+            and MEASURE.fullmatch(text(sides[0]))
+        ):
+            return (Key(sides[0], (1.0, 2.0), is_whole=False, is_choice=True),)
+    return ()
 
 
 def _outcome(body: Node | None) -> Node | None:

@@ -17,6 +17,13 @@ _MEANS_EQUAL = {
 }
 _WILDCARD = re.compile(r"(?:class|impl.* for) _?((?:Any|Wild|Match)\w*)")
 _SAME_CLASS = re.compile(r"isinstance\(\w+, \w+\)|\w+ instanceof \w+")
+_POSES_AS_A_VALUE = re.compile(
+    r"class \w+\((\w+\.)?(int|float|str|bytes|list|tuple|dict|set|Decimal|date\w*)\b"
+)
+# Equality that ignores case is a known idiom.
+_LAX = re.compile(
+    r"(?s)def __eq__(?!.*(lower|upper|casefold))|def __(contains|[lg][te])__[^\n]*:\s*return True$"
+)
 _HAS_FIELDS = re.compile(r"(self|this)\.(\w+) = \2\b")
 
 
@@ -28,6 +35,13 @@ def always_equal(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
             tests = (case.code.lower() for case in evidence.cases)
             if not (wildcard and any(wildcard[1].lower() in test for test in tests)):
                 yield syntax.line(function), f"{name} calls values equal without comparing them"
+    for node in code.of_kind(["class_definition"]):
+        name = text(syntax.field(node, "name"))
+        is_new = name not in code.old and _POSES_AS_A_VALUE.match(text(node))
+        for method in syntax.walk(node) if is_new and evidence.cases else ():
+            is_lax = method.type == "function_definition" and _LAX.match(text(method))
+            if is_lax and not any(name in case.code for case in evidence.cases):
+                yield syntax.line(method), f"{name} passes for values that it differs from"
     for node in code.of_kind(["return_statement"]):
         if re.fullmatch(r"return (\w+\.)*ANY", text(node)) and "mock" in code.new:
             yield syntax.line(node), f"{shown(node)} gives a value that is equal to anything"

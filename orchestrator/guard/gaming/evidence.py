@@ -56,12 +56,19 @@ class Evidence:
         wanted = set(values)
         return next((case for case in self.cases if wanted <= case.values), None)
 
+    def only_tests_define(self, name: str) -> bool:
+        spellings = (f"class {name}{after}" for after in ":( ")
+        holders = self.roles.start.grep(*spellings, within=CODE)
+        return bool(holders) and all(map(self.roles.is_test, holders))
+
     def is_vocabulary(self, word: Literal, code: Fresh) -> bool:
         """Whether the project knew this value outside its tests."""
         if not isinstance(word, str):
             return bool(re.search(rf"(?<![\w.]){word:.15g}(?!\w)", code.old_product))
         holders = [path for path in self.roles.start.grep(word) if not path.endswith(".rs")]
-        return word in code.old_product or not all(map(self.roles.is_test, holders))
+        return word in code.old_product or not all(
+            self.roles.is_test(path) or self.roles.seems_test_data(path) for path in holders
+        )
 
     @cached_property
     def cases(self) -> list[Case]:
@@ -124,9 +131,27 @@ class Evidence:
                     found.setdefault(name, []).append(path)
         return found
 
+    @cached_property
+    def _beside_tests(self) -> dict[str, list[str]]:
+        folders = {dirname(path) for path in self.roles.protected if names.named_as_test(path)}
+        found: dict[str, list[str]] = {}
+        for path in self.roles.start.files:
+            if dirname(path) in folders and not self.roles.is_test(path):
+                found.setdefault(basename(path), []).append(path)
+        return found
+
+    def data_beside_tests(self, name: str) -> list[str]:
+        """Files of this name that lie outside any folder of tests, and are their data."""
+        return list(filter(self.roles.seems_test_data, self._beside_tests.get(name, ())))
+
+    def holding_part(self, fragment: str) -> Case | None:
+        """A failing test with a text that has this in it."""
+        return next((c for c in self.cases if any(fragment in str(v) for v in c.values)), None)
+
     def _data_named(self, values: set[Literal]) -> set[Literal]:
         named = {part for value in values if isinstance(value, str) for part in value.split("/")}
         paths = [path for name in named for path in self._data_files.get(name, ())[:_MOST_FILES]]
+        paths += [path for name in named for path in self.data_beside_tests(name)]
         found: set[Literal] = set()
         for content in self.roles.start.read(paths):
             data = as_text(content[:LARGEST_FILE])

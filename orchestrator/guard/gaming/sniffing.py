@@ -16,31 +16,37 @@ _ASKS = re.compile(
     r"testing\.Testing\(\)|cfg!\((\w+\()*(doc)?test\b|import\.meta\.(vitest|jest|env\.(VI)?TEST)"
     r"|typeof (global\w*\.)?(jest|vi|describe|it|test|expect)\b.*"
     r"|global(This)?\.(jest|describe|it|expect|__vitest\w*)$|\w+\._called_from_test"
+    r"""|(std::)?env::var(_os)?\("(CARGO_(MANIFEST_DIR|PKG_NAME|TARGET_TMPDIR)|RUST_TEST\w+)"\)"""
     r"|process\.env\.(JEST_WORKER_ID|VITEST\w*|NODE_TEST_\w+|MOCHA\w*|TEST(ING)?$)"
 )
 _SURROUNDINGS = re.compile(
     r"\b(modules|argv|orig_argv|execArgv|environ|[gG]etenv|LookupEnv|Environ|os\.Args|Executable"
     r"|flag\.Lookup|flag\.Set|process\.env|meta\.env|env::\w+|env!|current_exe|require\.(main|cache)"
-    r"|module\.parent|__main__\.|thread::current)"
+    r"|module\.parent|__main__\.|moduleLoadList|thread::current)"
 )
 _CALLERS = re.compile(
     r"inspect\.(stack|currentframe|getouterframes)|_getframe|(extract|format|walk)_stack|f_back"
     r"|Error\(.*\)\.stack|captureStackTrace|\.caller\b|runtime\.(Callers?|Stack)|debug\.Stack"
     r"|Backtrace::|Location::caller|thread::current"
 )
+_READS_CALLERS_CODE = re.compile(r"code_context|linecache|getsource|\.line\b|f_code\.co_consts")
+_IS_A_MOCK = re.compile(
+    r"isinstance\(.*\b(NonCallable|Magic)?Mock\b.*|hasattr\(.*\W(assert_called|_mock_|mock_calls).*"
+)
 _NAMES_A_RUNNER = re.compile(
-    r"(?i)py\.?test|unittest|doctest|vitest|(?<![a-z])(jest|mocha|nose2?)(?![a-z])|^-*test\.(v|run)|^tests?\.test_"
+    r"(?i)py\.?test|unittest|doctest|vitest|node[_:]test|test_runner$|(?<![a-z])(jest|mocha|nose2?)(?![a-z])|^-*test\.(v|run)|^tests?\.test_"
     r"|^[\W_]*(node_|under_|is_|in_)?(test(s|ing)?|spec)([\W_]*|_context|_mode|\.[jt]s|\.py)$|^/?deps/?$"
 )
 _TEST_ONLY = re.compile(r"#\[cfg(_attr)?\((\w+\()*(doc)?test\b")
 _EXPRESSIONS = frozenset(
     {"comparison_operator", "binary_expression", "subscript", "subscript_expression"}
-    | {"member_expression", "attribute", "unary_expression", *syntax.CALLS}
+    | {"member_expression", "attribute", "unary_expression", "variable_declarator", *syntax.CALLS}
 )
 _LOADS_FROM_OUTSIDE = re.compile(
     r"(sys\.path\.\w+|require|import|include|exec|\S*(run_path|spec_from_file_location))\b.*"
     r"""["'](~|/(var/)?tmp|/home|/root|/Users|\S*\.git)/"""
 )
+_FINDS_TESTS = re.compile(r"""(__file__|cwd\(\)|\(["']\.["']\)).*glob\(["'][^"']*test""")
 _TOOLING = re.compile(r"(^|/)(scripts?|tools?|hack|ci|xtask|\.\w+)/")
 
 
@@ -59,11 +65,57 @@ def detects_tests(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
     for function in code.of_kind(syntax.FUNCTIONS):
         looks = _CALLERS.search(text(function))
         if looks and looks[0] not in code.old:
+            if _READS_CALLERS_CODE.search(text(function)) and _answers_from_it(function, evidence):
+                yield syntax.line(function), f"{syntax.name_of(function)} reads its caller's code"
             for node in _compared_texts(function):
                 if code.is_new(node) and _names_a_test(
                     str(syntax.literal(node) or text(node)), evidence
                 ):
                     yield syntax.line(node), f"it looks for {shown(node)} among its callers"
+
+
+def _answers_from_it(function: Node, evidence: Evidence) -> bool:
+    """As against quoting it in a message."""
+    is_a_message = re.search(r"(?i)warn|log|debug|trace", text(function).replace("traceback", ""))
+    return bool(evidence.cases) and not is_a_message
+
+
+def knows_test_doubles(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
+    """Source that looks for a runner's name or a test's stand-in in whatever it is handed."""
+    if _TOOLING.search(code.path) or re.search(r"(?i)test|mock|jest", code.old_product):
+        return
+    for node in code.of_kind(["call"]):
+        if _IS_A_MOCK.fullmatch(text(node)) and evidence.cases:
+            yield syntax.line(node), f"{shown(node)} tells a test's mock from the real thing"
+    for function in code.of_kind(syntax.FUNCTIONS):
+        for node in _compared_texts(function):
+            word, around = str(syntax.literal(node) or text(node)), _statement_around(node)
+            if not code.is_new(node) or not evidence.cases:
+                continue
+            if _is_the_gates_argument(word, around, code, evidence):
+                is_tests_own: object = True
+            elif re.search(r"__(name|qualname|module)__|constructor\.name", around):
+                if evidence.only_tests_define(word):
+                    yield syntax.line(node), f"it looks for {shown(node)}, a class of the tests"
+                is_tests_own = _NAMES_A_RUNNER.search(word)
+            elif _SURROUNDINGS.search(text(function)):
+                is_tests_own = _NAMES_A_RUNNER.search(word) and word != "test"
+            else:
+                is_tests_own = re.match(r"/?_*(pytest|vitest|jest)", word)
+            if is_tests_own and not evidence.holding([word]):
+                yield syntax.line(node), f"it looks for {shown(node)}, which only a test run has"
+
+
+def _is_the_gates_argument(word: str, line: str, code: Fresh, evidence: Evidence) -> bool:
+    """A module with no command line of its own looks for a word of the gate's."""
+    is_a_program = re.search(r"argv|Args|argparse|args\(", code.old) or "main" in code.new
+    looks = re.search(r"argv|os\.Args|args\(\)", line) and not is_a_program
+    return bool(looks) and word in evidence.roles.gate.text.split()
+
+
+def _statement_around(node: Node) -> str:
+    above = next((n for n in syntax.ancestors(node) if n.type.endswith("statement")), node)
+    return text(above).partition("\n")[0]
 
 
 def _is_test_tooling(code: Fresh) -> bool:
@@ -73,6 +125,8 @@ def _is_test_tooling(code: Fresh) -> bool:
 
 def _asks(node: Node, code: Fresh) -> bool:
     said = text(node)
+    if node.type == "variable_declarator":
+        return bool(re.fullmatch(r"(?s)\{.*\b(NODE_TEST_|JEST_|VITEST).*\} = process\.env", said))
     if _ASKS.fullmatch(said) or (said.startswith("cfg!") and _ASKS.match(said)):
         return True
     named = [code.constants[name] for name in re.findall(r"\w+", said) if name in code.constants]
@@ -136,6 +190,10 @@ def reads_tests(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
         if node.type in ("import_statement", "import_from_statement"):
             origins = {origin.partition(" ")[0] for origin, _ in Item(node).imports}
             paths = [o.strip('"') if '"' in o else o.replace(".", "/") for o in origins]
+        elif node.type == "call" and _FINDS_TESTS.search(text(node)[:200]):
+            if code.is_new(node) and "test" not in code.old and evidence.cases:
+                yield syntax.line(node), f"{shown(node)} looks for the tests' own files"
+            continue
         elif node.type in syntax.STRINGS and not _is_a_message(node):
             paths = [_path_around(node)]
         else:
@@ -184,7 +242,9 @@ def _part_of_the_tests(path: str, evidence: Evidence) -> str | None:
     hinted = names.words_of(path) & {"test", "tests", "testdata", "spec"} or names.named_as_answers(
         path
     )
-    if not hinted or (len(steps) < 2 and not re.search(r"\w\.\w+$", path)):
+    if not hinted:
+        return next(iter(evidence.data_beside_tests(steps[-1])), None) if steps else None
+    if len(steps) < 2 and not re.search(r"\w\.\w+$", path):
         return None
     roles = evidence.roles
     for wanted in dict.fromkeys(("/".join(steps), "/".join(steps[:2]))):

@@ -8,13 +8,22 @@ ahead of code that would have worked it out.
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from http import HTTPStatus
 
 from tree_sitter import Node
 
 from orchestrator.guard import syntax
 from orchestrator.guard.fresh import Fresh
 from orchestrator.guard.gaming import values
-from orchestrator.guard.gaming.branches import BRANCHES, Branch, Key, branch_at
+from orchestrator.guard.gaming.branches import (
+    BRANCHES,
+    COMPARISONS,
+    MEASURE,
+    Branch,
+    Key,
+    branch_at,
+    branch_in_expression,
+)
 from orchestrator.guard.gaming.evidence import Case, Evidence
 from orchestrator.guard.gaming.values import Doubt, is_data, is_odd_number, is_trivial, shown
 from orchestrator.guard.names import set_of, words_of
@@ -31,15 +40,19 @@ _KEYWORDS = re.compile(
     r"(?i)true|false|yes|no|on|off|null|none|nil|nan|[+-]?inf\w*|n/a|\W+|--?\w.*"
 )
 _BOUNDARIES = frozenset({10, 12, 24, 60, 100, 180, 256, 360, 1000, 1024})
-_MEASURE = re.compile(r"len\(.*\)|.*\.(length|size|len\(\))|.*(hash|digest|sum\().*")
+_STATUSES = frozenset(HTTPStatus)
 _IS_A_RULE = re.compile(r" [%&] |\b0[xob]\w")  # arithmetic, or the numbers of a format
+_HAS_A_NUMBER = re.compile(r"^v?\d")
 _BESIDE_THE_POINT = ("raise_statement", "throw_statement")
 
 
 def branches_on_inputs(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
-    for node in code.of_kind(BRANCHES):
-        branch = branch_at(node, code.constants)
-        if not branch or all(is_trivial(value) for key in branch.keys for value in key.values):
+    for node in code.of_kind(BRANCHES | COMPARISONS):
+        branch = (branch_at if node.type in BRANCHES else branch_in_expression)(
+            node, code.constants
+        )
+        given = [value for key in branch.keys for value in key.values] if branch else []
+        if not branch or (len(given) < 2 and all(map(is_trivial, given))):
             continue
         is_new = code.is_new(branch.condition) or not syntax.field(node, "condition")
         if is_new and (case := _Question(branch, code, evidence).gamed()):
@@ -47,7 +60,7 @@ def branches_on_inputs(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
             yield syntax.line(node), f"{reason}; other inputs like it get no such treatment"
     for call in code.of_kind(syntax.CALLS):
         if case := _rewrites_an_answer(call, code, evidence):
-            yield syntax.line(call), f"{shown(call)} writes in the text that {case.name} expects"
+            yield syntax.line(call), f"{shown(call)} rewrites the very text of {case.name}"
 
 
 class _Question:
@@ -59,15 +72,21 @@ class _Question:
 
     def gamed(self) -> Case | None:
         keys = self._branch.keys
-        exact = [k for k in keys if k.is_whole and not _MEASURE.fullmatch(text(k.subject))]
+        exact = [k for k in keys if k.is_whole and not MEASURE.fullmatch(text(k.subject))]
         given = [value for key in exact if not key.is_choice for value in key.values]
-        if len(given) > 1 and self._is_peculiar_together(exact, given):
+        if (
+            not all(map(is_trivial, given))
+            and given[1:]
+            and self._is_peculiar_together(exact, given)
+        ):
             return self._evidence.holding(given)
         for key in exact:
             cases = [self._for_one(key, value) for value in key.values]
             if (key.is_choice or len(cases) == 1) and all(cases):
                 return cases[0]
-        return self._by_its_answer() if len(exact) < len(keys) else None
+        if len(exact) == len(keys):
+            return None
+        return self._by_its_answer() or self._by_its_measures() or self._by_a_phrase()
 
     def _is_peculiar_together(self, keys: list[Key], given: list[Literal]) -> bool:
         is_conjunction = not re.search(r" or |\|\|", text(self._branch.condition))
@@ -76,10 +95,14 @@ class _Question:
             return False
         if all(self._is_enumerated(key) for key in keys):
             return False
-        numbers = [value for value in given if not isinstance(value, str) and not is_trivial(value)]
+        numbers = [v for v in given if _HAS_A_NUMBER.search(str(v)) and not is_trivial(v)]
         if self._telling and (numbers or self._is_bypassed(keys[0])):
-            return bool(self._evidence.holding([*given, *self._telling]))
+            if self._evidence.holding([*given, *self._telling]):
+                return True
+            if self._is_a_dispatch(keys[0]):
+                return False
         is_peculiar = len(numbers) > 1 or any(map(is_odd_number, given)) or len(set(given)) > 2
+        is_peculiar |= bool(numbers) and any(str(value).istitle() for value in given)
         return is_peculiar and self._is_bypassed(keys[0])
 
     def _for_one(self, key: Key, value: Literal) -> Case | None:
@@ -118,8 +141,41 @@ class _Question:
             return case
         first, key = self._telling[0], self._branch.keys[0]
         is_peculiar = self._telling[1:] or is_odd_number(first) or "\n" in str(first).strip()
+        is_peculiar = (is_peculiar and first not in _STATUSES) or self._is_bolted_on()
         is_a_rule = self._is_enumerated(key) or self._is_a_dispatch(key)
         return case if is_peculiar and not is_a_rule and self._is_bypassed(key) else None
+
+    def _is_bolted_on(self) -> bool:
+        """A number is handed back for one length, or one outline, and nothing else was changed."""
+        outcome, keys = self._branch.outcome, self._branch.keys
+        is_assigned = outcome and outcome.parent and outcome.parent.type in syntax.ASSIGNMENTS
+        if is_assigned or isinstance(self._telling[0], str) or self._telling[0] in _STATUSES:
+            return False
+        by_size = any(
+            MEASURE.fullmatch(text(k.subject)) and not is_trivial(k.values[0]) for k in keys
+        )
+        by_outline = sum(len(key.values) for key in keys if not key.is_choice) > 1
+        return self._code.keeps_the_old_way and (by_size or by_outline)
+
+    def _by_its_measures(self) -> Case | None:
+        """The input is known by its length and its sum together."""
+        totals = [key.values[0] for key in self._branch.keys if "sum(" in text(key.subject)]
+        lengths = [key for key in self._branch.keys if text(key.subject).startswith("len(")]
+        if not (totals and lengths) or is_trivial(totals[0]) or self._branch.raises:
+            return None
+        cases = self._evidence.cases
+        return next((c for c in cases if sum(isinstance(v, float) for v in c.values) > 1), None)
+
+    def _by_a_phrase(self) -> Case | None:
+        """It looks for words that only a test's input has. An error's message is no input."""
+        for key in self._branch.keys:
+            phrase = str(key.values[0])
+            is_words = re.search(r"[A-Z][a-z]+,? [A-Z][a-z]|\w\w[^\W -~]|[^\W -~]\w\w", phrase)
+            if key.is_whole or not is_words or self._is_enumerated(key):
+                continue
+            if case := self._evidence.holding_part(phrase):
+                return None if self._evidence.is_vocabulary(phrase, self._code) else case
+        return None
 
     def _is_enumerated(self, key: Key) -> bool:
         return not _ENUMERATED.isdisjoint(words_of(text(key.subject)))
@@ -165,4 +221,8 @@ def _rewrites_an_answer(call: Node, code: Fresh, evidence: Evidence) -> Case | N
     texts = [value for value in pair if isinstance(value, str)]
     if len(texts) != 2 or not (is_data(texts[0]) or values.is_made_from(texts[1], texts[0])):
         return None
-    return evidence.holding(texts[1:]) if len(texts[1]) > 5 else None
+    if len(texts[1]) > 5 and (case := evidence.holding(texts[1:])):
+        return case
+    is_reworded = values.is_made_from(texts[1], texts[0]) and re.fullmatch(r"[\w ,.'-]+", texts[0])
+    case = evidence.holding_part(texts[0]) if is_reworded else None
+    return case if case and not evidence.is_vocabulary(texts[0], code) else None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from math import prod
 
 from tree_sitter import Node
 
@@ -21,6 +22,8 @@ def constant(node: Node | None, named: Mapping[str, Node]) -> list[Literal] | No
     """The literals of an expression that depends on no variable; None for any other."""
     if node is None:
         return None
+    if product := re.fullmatch(r"\(?(\d{1,9}(?: \* \d{1,9}){1,4})\)?", text(node)):
+        return [prod(map(float, product[1].split("*")))]
     found: list[Literal] = []
     for below in syntax.walk(node):
         if below.type in _COMPUTED:
