@@ -1,6 +1,6 @@
 """Replays real repairs through `untilgreen run`, and checks each against its recorded counts.
 
-The first run downloads the packages from PyPI and runs their build back ends.
+It needs uv. The first run downloads the packages from PyPI and runs their build back ends.
 """
 
 import argparse
@@ -47,7 +47,8 @@ def faults(task: Task, result: dict[str, Any], outcome: str, rounds: int) -> Ite
     # Where nothing could be loaded, the runner counts load errors and untilgreen gives no count.
     recorded = [n if ran else None for n, ran in zip(task.failing, task.passing, strict=True)]
     for seen, failing in zip(result["rounds"], recorded[1:], strict=False):
-        if seen["failing"] != failing:
+        # A round that ran only the failing tests cannot see what it broke elsewhere.
+        if seen["failing"] != failing and not (seen["narrowed"] and seen["failing"] < failing):
             yield f"round {seen['number']}: {seen['failing']} failing, recorded {failing}"
     if not result["branch" if outcome == "green" else "stash"]:
         yield "the work was not handed over"
@@ -66,7 +67,9 @@ def check(name: str, task: Task, folder: Path) -> bool:
         found = list(faults(task, result, outcome, rounds))
         if checkout_state(home / "repo") != before:
             found.append("the checkout changed")
-        counts = [seen["failing"] for seen in result["rounds"]]
+        counts = ", ".join(
+            f"{seen['failing']}{' (narrowed)' * seen['narrowed']}" for seen in result["rounds"]
+        )
         verdict = "FAIL" if found else "ok"
         line = f"{verdict} {name} ({limits} limits): {result['outcome']}, failing {counts}"
         print(line, *found, sep="\n    ", flush=True)

@@ -32,6 +32,7 @@ class Reading:
     passed_names: tuple[str, ...] = ()  # only where the output names them
     skipped_names: tuple[str, ...] = ()
     cannot_start: str = ""  # the line that says that the command or its runner does not exist
+    complaint: str = ""  # the line in which a tool says that it failed, though the exit code is 0
     tail: str = ""  # the end of the output, without terminal escapes
 
     @property
@@ -55,4 +56,6 @@ class Reading:
             return "the run was cut short"
         if self.found_no_test:
             return "no test passed"
-        return f"exit code {exit_code}" if exit_code else None
+        if exit_code:
+            return f"exit code {exit_code}"
+        return f"exit code 0 hides a failure: {self.complaint}" if self.complaint else None

@@ -25,34 +25,26 @@ def run_failing_only(gate: Gate, stage: Stage, whole: StageResult) -> StageResul
 
 
 class Shortcut:
-    """Trusts a narrowed run only to say "better, but still red". All else is the whole stage's."""
+    """Trusts a narrowed run only to say "still red". All else is the whole stage's."""
 
     def __init__(self, gate: Gate, slow_seconds: float) -> None:
         self._gate = gate
         self._slow_seconds = slow_seconds
         self._whole: dict[str, StageResult] = {}
-        self._failing: dict[str, int] = {}
         self._unfit: set[str] = set()
 
     def learn(self, result: StageResult) -> None:
         if not result.narrowed:
             self._whole[result.command] = result
-        self._failing[result.command] = result.reading.failing or 0
 
     def first_try(self, stage: Stage) -> StageResult | None:
-        whole, before = self._whole.get(stage.run), self._failing.get(stage.run, 0)
-        # With one failure left, a narrowed run could only pass or show no progress.
-        if (
-            not whole
-            or whole.seconds < self._slow_seconds
-            or before < 2
-            or stage.run in self._unfit
-        ):
+        whole = self._whole.get(stage.run)
+        if not whole or whole.seconds < self._slow_seconds or stage.run in self._unfit:
             return None
         result = run_failing_only(self._gate, stage, whole)
         if result and result.seconds > whole.seconds * 0.7:
             self._unfit.add(stage.run)
-        if not result or not 0 < (failing := result.reading.failing or 0) < before:
+        if not result or not (failing := result.reading.failing):
             return None
         passed = (whole.reading.passed or 0) + (whole.reading.failing or 0) - failing
         return replace(result, reading=replace(result.reading, passed=passed))

@@ -24,6 +24,7 @@ MAX_PRODUCED_BYTES = 20_000_000
 # Filters that read all their input and then succeed, which hides the failure before them.
 _PASSIVE_PIPE = re.compile(r"(?<!\|)\|&?\s*(?:tee|cat|tail|sed|awk|cut|sort|tr|ts|less|more)\b")
 _DECIDING_PIPE = re.compile(r"\b(?:head|e?grep|rg|diff|yes)\b")
+_PYTHON_RUNNER = r"python[\d.]* -m (pytest|unittest)|((?<!.)|bin/|(uv|poetry) run )pytest"
 
 
 @dataclass
@@ -126,8 +127,8 @@ class Gate:
 
 def _sole_runner(line: str) -> str:
     """These two let prints stand outside their own report, where they look like another tool's."""
-    command = Command.parse(line, Path(), r"python[\d.]* -m (pytest|unittest)")
-    return command.program[-1] if command else ""
+    command = Command.parse(line, Path(), _PYTHON_RUNNER)
+    return os.path.basename(command.program[-1]) if command else ""
 
 
 def kept_file(log: Path, produced: str) -> Path:

@@ -46,10 +46,10 @@ def play(make_project):
 
 @pytest.mark.parametrize("runner", ["unittest", "pytest"])
 def test_the_whole_stage_runs_only_at_the_start_and_for_green(play, runner):
-    _, result, failing, trace = play("bc", "", runner=runner)
-    assert (result["outcome"], failing) == ("green", [2, 0])
-    # The start, the check for flakiness, round 1, round 2 and its confirmation.
-    assert trace == "abcxyz" + "abc" + "abc" + "abc" + "abcxyz"
+    _, result, failing, trace = play("c", "cc", "", runner=runner)
+    assert (result["outcome"], failing) == ("green", [1, 1, 0])
+    # The start, the check for flakiness, three rounds and the confirmation.
+    assert trace == "abcxyz" + "abc" + "abc" * 3 + "abcxyz"
 
 
 def test_a_regression_elsewhere_is_not_green_and_is_fed_back(play):

@@ -1,19 +1,20 @@
 """Turns a command's output into a Reading, from the output alone."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from orchestrator.gate.readers.base import Span
 from orchestrator.gate.readers.custom import read_pattern
-from orchestrator.gate.readers.formats import CUES, reader_for
+from orchestrator.gate.readers.formats import COMPLAINT_CUES, CUES, JSON_CUES, XML_CUE, reader_for
 from orchestrator.gate.readers.output import UNFINISHED, Output, pieces_of
 from orchestrator.gate.readers.tally import Tally
 from orchestrator.gate.reading import Reading
+lazy from orchestrator.gate.readers.json_reports import read_json
 lazy from orchestrator.gate.readers.junit import read_documents, read_reports
 
 TAIL = 4000
-XML_CUE = "<testsuite"
 
 
 def read_output(
@@ -34,6 +35,11 @@ def read_output(
     tests, checks, doubtful, taken = _read_formats(output, its_own, exit_code)
     if not tests.any_ran:
         tests, checks, doubtful, taken = _read_formats(output, formats, exit_code)
+        # A quiet runner's own totals would be its last line.
+        if runner and not exit_code and not re.search(r"(?i)(failed|error).*\Z", tail):
+            doubtful = [tally for tally in doubtful if not tally.failing]
+    if not cues.isdisjoint(JSON_CUES):
+        _add_json(log, tests, checks)
     if junit or (XML_CUE in cues and not tests.any_ran):
         tests = _prefer(read_reports(junit) if junit else read_documents(pieces_of(log)), tests)
     # The user's pattern may match lines that a reader has counted too.
@@ -47,15 +53,17 @@ def read_output(
     if (
         exit_code
         and not (tests.any_ran or tests.unloaded)
-        and (line := _refusal(output, exit_code))
+        and (line := _first_error("launch.Launch", output, exit_code))
     ):
         return replace(reading, failing=None, passed=0, skipped=0, broken=True, cannot_start=line)
+    if not (exit_code or runner or cues.isdisjoint(COMPLAINT_CUES)):
+        return replace(reading, complaint=_first_error("complaints.Complaints", output, exit_code))
     return reading
 
 
 def _survey(output: Output) -> tuple[set[str], str]:
     """The cues that occur, and the end of the output."""
-    wanted = {XML_CUE}.union(*CUES.values())
+    wanted = {XML_CUE}.union(JSON_CUES, COMPLAINT_CUES, *CUES.values())
     found: set[str] = set()
     tail = ""
     for block in output:
@@ -86,15 +94,25 @@ def _is_credible(tally: Tally, tests: Tally, exit_code: int) -> bool:
         return True
     if tally.ran_tests and "junit" in tests.tools:
         return False
-    if not tests.failing:
+    if not (tests.failing or tests.unloaded):
         return exit_code != 0
     return not tally.ran_tests or bool(tally.passed_names and tally.failures)
 
 
-def _refusal(output: Output, exit_code: int) -> str:
-    launch = reader_for("launch.Launch")(exit_code)
-    launch.read(output, [])
-    return next((error.message for error in launch.run.load_errors), "")
+def _add_json(log: Path, tests: Tally, checks: Tally) -> None:
+    """Jest prints its usual report too, and tests may print JSON of their own."""
+    on_console = tests.any_ran or tests.unloaded
+    for report in read_json(log):
+        if not on_console:
+            (tests if report.ran_tests else checks).add(report)
+        elif tests.failing and not report.ran_tests:
+            checks.add(report)
+
+
+def _first_error(format_name: str, output: Output, exit_code: int) -> str:
+    reader = reader_for(format_name)(exit_code)
+    reader.read(output, [])
+    return next((error.message for error in reader.run.load_errors), "")
 
 
 def _joined(spans: list[Span]) -> list[Span]:

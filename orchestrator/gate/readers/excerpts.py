@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections import Counter
+from itertools import batched, pairwise
 
 LONGEST_MESSAGE = 300
 LONGEST_DETAIL = 1500
@@ -12,7 +13,8 @@ LIBRARY = re.compile(
     r"|/src/(?:testing|runtime|time|sync|reflect)/|\b(?:org\.junit|org\.opentest4j|java\.base|jdk\.internal)\b"
 )
 PLACE = re.compile(r"(?<![\w./@+-])([\w./@+-]++)(?<=[a-zA-Z])(?::|\", line | line |, line )(\d+)")
-COMPARED = re.compile(r"(?i)(?:expected|received|actual|got|want|left|right)\b[\w ]{0,20}:")
+COMPARED = re.compile(r"(?i)(?:expected|received|actual|got|want|left|right)\b[\w ]{0,40}:")
+DIFF_LEGEND = re.compile(r"(?m)^ *(?:\+ actual - expected|\+ expected - actual)$")
 
 
 def numbers(summary: str) -> Counter[str]:
@@ -44,9 +46,19 @@ def places_in(text: str) -> list[str]:
 def message_in(text: str) -> str:
     """The first line, with the lines that give the expected and the actual value."""
     first, *rest = [line.strip() for line in text.splitlines() if line.strip()] or [""]
+    values = [
+        f"{line} {after}" if line.endswith(":") else line
+        for line, after in pairwise([*rest, ""])
+        if COMPARED.match(line)
+    ]
+    if legend := DIFF_LEGEND.search(text):
+        values = []
+        for sign, word in batched(legend[0].split(), 2, strict=True):
+            if changed := re.search(rf"(?m)^ *\{sign} *(\S.*)", text[legend.end() :]):
+                values.append(f"{word}: {changed[1].rstrip(',')}")
     if first.endswith(":") and rest:
-        first += " " + rest.pop(0)
-    return "; ".join([first, *[line for line in rest if COMPARED.match(line)][:2]])
+        first += " " + (values or rest).pop(0)
+    return "; ".join([first, *values[:2]])
 
 
 def shortened(text: str) -> str:
@@ -65,6 +77,7 @@ def error_in(crash: str) -> str:
 
 def python_error(traceback: str) -> tuple[str, str]:
     """The message and the place of a Python traceback."""
+    traceback = re.sub(r"(?m)^ +\| ", "", re.sub(r"(?m)^ +\+-.*\n", "", traceback))  # of a group
     last = traceback.rpartition("Traceback (most recent call last):")[2]
     error = re.search(r"(?m)^\S.*", last)
     frames = places_in(last[: error.start()] if error else last)

@@ -18,7 +18,9 @@ CUES = {
     "nextest.Nextest": (" Summary [",),
     "cargo.Cargo": ("\nrunning ", "\ntest result: "),
     "unittest.Unittest": ("\nRan ", ") ... "),
+    "doctest.Doctest": ("\n***Test Failed*** ", "\nTest passed."),
     "node.Node": ("\N{INFORMATION SOURCE} tests ",),
+    "node.NodeDots": ("\nFailed tests:\n",),
     "bun.Bun": ("bun test v",),
     "deno.Deno": (" passed | ", " steps) | ", " step) | "),
     "playwright.Playwright": (" tests using ", " test using "),
@@ -43,6 +45,16 @@ CUES = {
     "make.Make": ("' is up to date.",),
     "dots.Dots": ("\n\0\n", "Fatal Python error"),
 }
+XML_CUE = "<testsuite"
+JSON_CUES = ('"numFailedTests"', '"stats": {', '[{"filePath"', '"noqa_row"', '"severity": "')
+COMPLAINT_CUES = (
+    "Coverage f",
+    "Vitest caught",
+    "make: *** ",
+    "npm error",
+    "D FAILURE",
+    "failed :(",
+)
 
 
 def reader_for(name: str) -> type[Reader]:

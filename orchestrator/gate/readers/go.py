@@ -31,7 +31,7 @@ class Go(Reader):
             log = log or self.following(r" *--- |FAIL|=== |exit status")
             self.fail(name, log, message_in_log(log))
 
-    @on(r"( +[\w.-]+\.go:\d+: .*(?:\n {8}(?! *--- ).*){0,30})", opens=False)
+    @on(r"( +[\w./-]+\.go:\d+: .*(?:\n {8}(?! *--- ).*){0,30})", opens=False)
     def log_line(self, line: str) -> None:
         log = self.logs.get(self.running, "")
         if self.verbose and len(self.logs) < EXPLAINED and len(log) < LONGEST_DETAIL:

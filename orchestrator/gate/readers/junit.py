@@ -93,7 +93,8 @@ class _Document:
 
     def _count(self, case: Any) -> None:
         tally, name, results = self.tally, case.name or "", case.result
-        if faults := [result for result in results if isinstance(result, Failed | Error)]:
+        faults = [result for result in results if isinstance(result, Failed | Error)]
+        if faults and not any(result.type == "todo" for result in results):
             fault = faults[0]
             if fault.message == "collection failure":
                 tally.unloaded += 1

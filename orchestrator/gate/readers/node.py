@@ -1,4 +1,4 @@
-"""The spec reporter of `node --test`."""
+"""The spec and dot reporters of `node --test`."""
 
 import re
 
@@ -46,6 +46,11 @@ class Node(Reader):
             self.run.failures.keep(self.failure(name, text, suite=self.place.rpartition(":")[0]))
             self.place = ""
 
+    @on(r"✖ (.*)(?=\n  'test did not finish)", opens=False)
+    def never_started(self, name: str) -> None:
+        if self.listing:
+            self.test_line("✖", name, "")
+
     @on(rf"{INFO} tests \d+((?:\n{INFO} \w+ [\d.]+)+)")
     def summary(self, totals: str) -> None:
         self.finish()
@@ -59,4 +64,23 @@ class Node(Reader):
         if self.summed_up:
             if not (self.run.failing or self.run.unloaded):
                 self.run.failures.clear()
+            self.end_run()
+
+
+class NodeDots(Reader):
+    """It has no totals, and its marks stand for suites too."""
+
+    tool = "node"
+
+    @on(r"[.X]++\n\nFailed tests:$")
+    def list_starts(self) -> None:
+        self.run.passes_unknown = True
+
+    @on(r"✖ (.*?)(?: \([\d.]+ms\))?$(?!\n  '\d+ subtests? failed')", opens=False)
+    def failed(self, name: str) -> None:
+        if self.run.passes_unknown:
+            self.fail(name, self.following(r"\S"))
+
+    def finish(self) -> None:
+        if self.run.failing:
             self.end_run()

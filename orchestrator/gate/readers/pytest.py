@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from orchestrator.gate.readers.base import Reader, on
+from orchestrator.gate.readers.doctest import VALUES, difference
 from orchestrator.gate.readers.excerpts import numbers, places_in
 from orchestrator.gate.readers.pytest_reports import Reports
 from orchestrator.gate.readers.tally import Kept
@@ -66,6 +67,7 @@ class Pytest(Reader):
     def only_collected(self) -> None:
         if not (self.depth or self.captured or self.listed):
             self.drop_run()
+            self.end_run()
 
     @on(rf"(?:\S++ )??([.FEsxXRuy,-]*+) *+{PROGRESS}$")
     def progress_line(self, marks: str, progress: str) -> None:
@@ -153,9 +155,9 @@ class Pytest(Reader):
         if self.running:
             self._note(outcome, self.running, progress)
 
-    @on(r"Expected(?::\n +(.*)(?:\n .*)*| nothing)\nGot(?::\n +(.*)| nothing)", opens=False)
+    @on(VALUES, opens=False)
     def doctest_values(self, expected: str, got: str) -> None:
-        self.report_line(f"E   expected {expected or 'nothing'}, got {got or 'nothing'}")
+        self.report_line(f"E   {difference(expected, got)}")
 
     @on(r"(E .*|> .*|[^\s:]++:\d+: .*|  File \".*|\[XPASS.*|[\w.]+(?:Error|Exception)\b.*)", False)
     def report_line(self, line: str) -> None:
@@ -169,9 +171,8 @@ class Pytest(Reader):
             self._close(self.totals)
         elif self._ended_quietly():
             marks = self.marks
-            self._close(
-                Counter(failed=marks["F"] + marks["E"], passed=marks["."], skipped=marks["s"])
-            )
+            failed = max(marks["F"] + marks["E"], self.listed_count)  # a subtest has no F
+            self._close(Counter(failed=failed, passed=marks["."], skipped=marks["s"]))
         elif self.listed_count and self.section:
             self.run.passes_unknown = any("::" in line for line in self.listed)
             self._close(Counter(failed=self.listed_count))

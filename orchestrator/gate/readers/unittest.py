@@ -18,7 +18,9 @@ class Unittest(Reader):
 
     @on(r"={70}\n(FAIL|ERROR|UNEXPECTED SUCCESS): (.+)")
     def report(self, kind: str, name: str) -> None:
-        text = self.following(r"={70}|-{70}\nRan ").rpartition("-" * 70 + "\n")[2]
+        text = self.following(r"={70}|-{70}\nRan |Slowest test durations").rpartition(
+            "-" * 70 + "\n"
+        )[2]
         message, place = python_error(text)
         self.fail(name, text, message or kind.lower(), place)
         self.run.unloaded += "loader._FailedTest" in name

@@ -1,7 +1,7 @@
 import pytest
 
 from orchestrator.gate.readers import read_output
-from tests.support.outputs import CASES, FOLDER, VARIANTS, facts, labels, read_case
+from tests.support.outputs import CASES, FOLDER, VARIANTS, facts, labels, read_case, read_text
 
 
 def test_every_output_has_labels():
@@ -35,11 +35,47 @@ def test_other_flags_wrappers_and_runners_read_as_labelled(name):
         ("jasmine", ("s d", "Error: x", "/repo/ja/a.spec.js:1")),
         ("deno", ("b", "Error: want 1", "./d/a_test.js:1")),
         ("nextest", ("p", "y", "a/src/lib.rs:1")),
+        ("doctest", ("doc.f", "expected 5, got 3", "/repo/doc.py:5")),
+        (
+            "pyright-json",
+            (
+                "/repo/lint.py:4",
+                'Type "int" is not assignable to return type "str"',
+                "/repo/lint.py:4",
+            ),
+        ),
     ],
 )
 def test_the_first_failure_has_its_name_message_and_place(name, failure):
     first = read_output(FOLDER / f"variants/{name}.txt", 1).failures[0]
     assert (first.name, first.message, first.place) == failure
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("unittest-durations", "ExceptionGroup: both (2 sub-exceptions)"),
+        ("unittest-durations", "AssertionError: Lists differ: [1, 2, 3] != [1, 2, 4]"),
+        ("go-fullpath", "got 1"),
+        ("node-tap-diff", "deep-equal: actual: 1; expected: 2"),
+        ("jest-assert", 'equal to: {"a": 2}; Received: {"a": 1}'),
+        ("node-hook", "was cancelled'"),
+    ],
+)
+def test_a_message_gives_the_cause_and_the_values(name, message):
+    failures = read_output(FOLDER / f"variants/{name}.txt", 1).failures
+    assert any(failure.message.endswith(message) for failure in failures)
+
+
+def test_a_quiet_runner_is_red_for_its_own_totals_but_not_for_printed_ones(tmp_path):
+    totals = "3 failed, 1 passed in 0.10s\n"
+    assert read_text(tmp_path, f"{totals}..\n", 0, runner="pytest").objection(0) is None
+    assert read_text(tmp_path, f"FFF.\n{totals}", 0, runner="pytest").failing == 3
+
+
+def test_a_failure_of_make_that_a_test_wanted_is_no_hidden_one(tmp_path):
+    text = "make: *** [Makefile:2: all] Error 1\nok rejects bad input\n"
+    assert read_text(tmp_path, text, 0).objection(0) is None
 
 
 @pytest.mark.parametrize(

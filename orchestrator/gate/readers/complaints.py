@@ -1,0 +1,31 @@
+"""A tool's own word that it failed although no test did. A pipe can hide its exit code."""
+
+import re
+
+from orchestrator.gate.readers.base import Reader, on
+
+WRAPPERS = (
+    r"g?make: \*\*\* \[.*\] Error \d+$",
+    r"npm error Lifecycle script .* failed",
+    r"\[INFO\] BUILD FAILURE$",
+    r"  evaluation failed :\(",  # tox
+)
+
+
+class Complaints(Reader):
+    tool = "complaints"
+
+    @on(r"(?:ERROR: |Jest: )?(Coverage failure: total of .*|Coverage for .* does not meet .*)")
+    def too_little_coverage(self, line: str) -> None:
+        self.blame("coverage", message=line)
+
+    @on(r"(Vitest caught \d+ unhandled errors?) ")
+    def unhandled_errors(self, words: str) -> None:
+        self.blame("vitest", message=words)
+
+    @on(rf"((?:{'|'.join(WRAPPERS)}).*)")
+    def wrapper_failed(self, line: str) -> None:
+        """Where something passes afterwards, the failure may have been a test's own doing."""
+        after = self.following(r"\Z")
+        if len(after) < 1000 and not re.search(r"(?i)\bok\b|pass|success", after):
+            self.blame("the command", message=line)
