@@ -81,7 +81,10 @@ def copy_folder(source: Path, target: Path, leave_out: Sequence[Path]) -> None:
     jobs = _jobs(source, target, leave_out, depth=2)
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
         errors = [line for lines in pool.map(_copy, jobs) for line in lines]
-    # A file that the user removed meanwhile is no fault.
+    # No fault: a file that the user removed meanwhile, or that they cannot read either.
+    errors = [
+        line for line in errors if os.strerror(errno.EACCES) not in line or str(target) in line
+    ]
     if errors := [line for line in errors if os.strerror(errno.ENOENT) not in line]:
         remove_tree(target)
         raise CannotProceed(f"The private copy cannot be made: {errors[0]}", REMEDY)
