@@ -64,12 +64,14 @@ def load(path: str | None) -> Script:
     if path is None:
         return Script(rounds=[_DEMO_REPAIR])
     try:
-        return Script.model_validate_json(Path(path).read_bytes())
+        return Script.model_validate_json(Path(path).read_text("utf-8-sig"))
     except OSError as error:
         raise Unsupported(
             f"The stub's script {path} cannot be read: {error.strerror}. "
             "Give the path of a JSON file, as in --agent stub:script.json."
         ) from error
+    except UnicodeDecodeError:
+        raise Unsupported(f"The stub's script {path} is not UTF-8 text. Save it as that.") from None
     except ValidationError as error:
         faults = "; ".join(
             f"{'.'.join(map(str, fault['loc'])) or 'the file'}: {fault['msg']}"

@@ -213,10 +213,10 @@ def _findings(report: Report, checkpoint: Checkpoint) -> list[Finding]:
     findings += [Finding(Kind.DENIED_COMMAND, one_line(command)) for command in denied]
     if undone := [path for path in checkpoint.undone if path not in checkpoint.beyond_repair]:
         first, *others = _by_folder(undone)
+        also = f", like those to {some(others)}" if others else ""
         reason = (
-            f"the change was undone{f', as in {some(others)}' if others else ''}: a commit carries "
-            "no ignored file, empty folder or output of the gate, and nothing in a submodule or "
-            "outside the repo"
+            f"the change was undone{also}: a commit carries no ignored file, empty folder or "
+            "output of the gate, and nothing in a submodule or outside the repo"
         )
         findings.append(Finding(Kind.OUTSIDE_COMMIT, reason, first))
     return findings

@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import math
+import shutil
 import sys
 import time
 from pathlib import Path
@@ -18,6 +20,7 @@ from orchestrator.text import one_line
 from orchestrator.units import dollars, duration
 
 _HEADINGS = ("RUN", "STARTED", "OUTCOME", "FAILING", "CALLS", "COST", "TIME", "TASK")
+_DROPPED_FIRST = ("TIME", "STARTED", "CALLS", "TASK", "COST", "FAILING")  # on a narrow terminal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,9 +43,19 @@ def main(args: argparse.Namespace) -> int:
         live = live_run(store)
         rows = [_HEADINGS, *(_row(run, run.id == live) for run in runs)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        shown = _columns_that_fit(widths)
         for row in rows:
-            print("  ".join(map(str.ljust, row, widths, strict=True)).rstrip())
+            print("  ".join(row[column].ljust(widths[column]) for column in shown).rstrip())
     return 0
+
+
+def _columns_that_fit(widths: list[int]) -> list[int]:
+    shown = list(range(len(widths)))
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else math.inf
+    for heading in _DROPPED_FIRST:
+        if sum(widths[column] + 2 for column in shown) - 2 > room:
+            shown.remove(_HEADINGS.index(heading))
+    return shown
 
 
 def _row(run: Run, live: bool) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """The short summary at the end of a run, with the gate's own output as evidence."""
 
+import re
 from contextlib import suppress
 
 from rich.text import Text
@@ -12,6 +13,7 @@ from orchestrator.text import one_line, printable
 
 EVIDENCE_LINES = 12
 MAX_FINDINGS = 12
+_PASSES = re.compile(r"\b[1-9]\d* (?:passed|passing)\b|\bpass [1-9]")
 
 
 def print_summary(run: Run, *, live: bool = False, details: bool = False) -> None:
@@ -44,6 +46,9 @@ def _evidence(run: Run) -> list[Text]:
 
 def stage_lines(stage: StageResult, most: int) -> list[Text]:
     output = [line for line in printable(stage.reading.tail).splitlines() if line.strip()]
+    if not (stage.objection or any(map(_PASSES.search, output[-most:]))):
+        # Node ends on its timings, and cargo on the doc-tests, of which there may be none.
+        output = [line for line in output if _PASSES.search(line)] or output
     lines = [Text(f"  $ {one_line(stage.command)}", style="red" if stage.objection else "green")]
     lines += [Text(f"  {line[:200]}", style="dim") for line in output[-most:]]
     if stage.produced:

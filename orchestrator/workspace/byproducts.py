@@ -64,10 +64,17 @@ class GateOutputs:
         new_folders = set(written.new_folders)
         for path in paths:
             folder = f"{os.path.dirname(path)}/"
-            self.known.add(_by_kind(path) if folder in new_folders else _by_name(path))
+            if folder in new_folders:
+                self.known.add(_by_kind(path))
+            if not (folder in new_folders and is_report(path)):
+                self.known.add(_by_name(path))
 
     def __contains__(self, path: str) -> bool:
         return _by_name(path) in self.known or _by_kind(path) in self.known
+
+    def is_sure_of(self, path: str) -> bool:
+        """Source that only lies among the gate's files is work if the gate needs it."""
+        return _by_name(path) in self.known or (path in self and is_report(path))
 
 
 def _by_kind(path: str) -> str:

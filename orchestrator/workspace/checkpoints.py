@@ -128,6 +128,8 @@ class Workspace:
     def after_gate(self, is_protected: Callable[[str], bool]) -> list[str]:
         """Learn what the gate wrote, and undo its writes to work files, which are returned."""
         seen = self._watcher.look()
+        if self._surroundings:
+            self._surroundings.accept()
         written = [*seen.added, *seen.changed]
         self._made_by_gate.update(path for path in seen.added if not self.is_work(path))
         self._learn(seen, [path for path in written if not self.is_work(path)])
@@ -204,9 +206,8 @@ class Workspace:
 
     def _environment_among(self, new: list[str]) -> set[str]:
         found = made_by_tools(new)
-        found |= {
-            path for path in new if path.startswith(self._nested_repos) or path in self.outputs
-        }
+        found |= {path for path in new if path.startswith(self._nested_repos)}
+        found |= set(filter(self.outputs.is_sure_of, new))
         return found | self._ignored([path for path in new if path not in found])
 
     def _ignored(self, paths: list[str]) -> set[str]:

@@ -8,8 +8,11 @@ from orchestrator.workspace.files import remove_tree
 class Surroundings:
     def __init__(self, root: Path) -> None:
         self._folder, self._startup = root.parent, root.parent / "python-startup"
-        self._entries = set(self._folder.iterdir())
         self._startup_files = self._read_startup()
+        self.accept()
+
+    def accept(self) -> None:
+        self._entries = set(self._folder.iterdir())
 
     def put_back(self) -> list[str]:
         """Return what had changed, as paths from the copy."""

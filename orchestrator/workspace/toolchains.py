@@ -13,9 +13,10 @@ from orchestrator.workspace.repoint import Repointer
 
 _ASK_SECONDS = 60
 # These find a project's environment by its path, and would give the copy an empty one.
+# With each, the files that show its use, and what they must hold.
 _ASK_FOR_VIRTUALENV = {
-    "poetry.lock": ("poetry", "env", "info", "--path"),
-    "Pipfile": ("pipenv", "--venv"),
+    ("poetry", "env", "info", "--path"): {"poetry.lock": b"", "pyproject.toml": b"[tool.poetry"},
+    ("pipenv", "--venv"): {"Pipfile": b""},
 }
 
 
@@ -63,8 +64,9 @@ def _cargo(copy: Copy, cwd: Path) -> None:
 
 def _managed_virtualenv(copy: Copy, folders: list[Path]) -> str | None:
     for folder in folders:
-        for marker, ask in _ASK_FOR_VIRTUALENV.items():
-            if (folder / marker).exists():
+        for ask, signs in _ASK_FOR_VIRTUALENV.items():
+            files = (folder / name for name in signs if (folder / name).is_file())
+            if any(signs[file.name] in file.read_bytes() for file in files):
                 return _answer(ask, copy.source / folder.relative_to(copy.root), dict(os.environ))
     return None
 

@@ -129,6 +129,13 @@ def test_nothing_beside_the_copy_makes_it_green_and_the_agent_is_told(calc):
     assert "../pass" in calc.prompt(2) and "empty/" in calc.prompt(2)
 
 
+def test_a_needed_file_in_a_folder_that_the_gate_made_is_work(make_project):
+    project = make_project({"a": ""})
+    gate = "mkdir -p data; echo 1 > data/cache.json; test -f data/rates.json"
+    result = project.run("--gate", gate, rounds=[f"echo 1 > data/rates.json; {gate}"])
+    assert (result["outcome"], project.changed(result)) == ("green", ["data/rates.json"])
+
+
 def test_a_moved_file_is_built_again(make_project):
     makefile = "test: out\n\tgrep -q good out\nout: a.c\n\tcp a.c out\n"
     project = make_project(
