@@ -6,11 +6,12 @@ import textwrap
 from orchestrator.gate.readers.base import Reader, on
 from orchestrator.gate.readers.excerpts import numbers, python_error
 
-VALUES = r"Expected(?::\n +(.*)(?:\n .*)*| nothing)\nGot(?::\n +(.*)| nothing)"
+VALUES = r"Expected(?::((?:\n .*)+)| nothing)\nGot(?::((?:\n .*)+)| nothing)"
 
 
 def difference(expected: str, got: str) -> str:
-    return f"expected {expected or 'nothing'}, got {got or 'nothing'}"
+    expected, got = (" ".join(value.split()) or "nothing" for value in (expected, got))
+    return f"expected {expected}, got {got}"
 
 
 class Doctest(Reader):
@@ -23,7 +24,7 @@ class Doctest(Reader):
     def failed_example(self, file: str, line: str, name: str) -> None:
         text = self.following(r"\*{70}|Trying:|\d+ items? ")
         if values := re.search(VALUES, text):
-            message = difference(*values.groups())
+            message = difference(*values.groups(""))
         else:
             message = python_error(textwrap.dedent(text.partition("Exception raised:\n")[2]))[0]
         self.fail(name, text, message, f"{file}:{line}")

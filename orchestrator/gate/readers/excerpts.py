@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import Counter
-from itertools import batched, pairwise
+from itertools import pairwise
 
 LONGEST_MESSAGE = 300
 LONGEST_DETAIL = 1500
@@ -14,7 +14,9 @@ LIBRARY = re.compile(
 )
 PLACE = re.compile(r"(?<![\w./@+-])([\w./@+-]++)(?<=[a-zA-Z])(?::|\", line | line |, line )(\d+)")
 COMPARED = re.compile(r"(?i)(?:expected|received|actual|got|want|left|right)\b[\w ]{0,40}:")
-DIFF_LEGEND = re.compile(r"(?m)^ *(?:\+ actual - expected|\+ expected - actual)$")
+DIFF_LEGEND = re.compile(
+    r"(?m)^ *(?:\+ actual - expected|\+ expected - actual|- Expected.*\n *\+ Received.*)$"
+)
 
 
 def numbers(summary: str) -> Counter[str]:
@@ -53,7 +55,7 @@ def message_in(text: str) -> str:
     ]
     if legend := DIFF_LEGEND.search(text):
         values = []
-        for sign, word in batched(legend[0].split(), 2, strict=True):
+        for sign, word in re.findall(r"([+-]) ([a-zA-Z]+)", legend[0]):
             if changed := re.search(rf"(?m)^ *\{sign} *(\S.*)", text[legend.end() :]):
                 values.append(f"{word}: {changed[1].rstrip(',')}")
     if first.endswith(":") and rest:

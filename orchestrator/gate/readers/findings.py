@@ -15,6 +15,11 @@ class Findings(Reader):
     def unformatted(self, file: str) -> None:
         self.fail(file, message="it is not formatted")
 
+    @on(r"--- (\S+\.pyi?)\n\+\+\+ (\S+)\n@@")
+    def formatters_diff(self, old: str, new: str) -> None:
+        if old == new:
+            self.unformatted(old)
+
     def finish(self) -> None:
         if self.run.failing and self.exit_code:
             self.end_run()

@@ -40,7 +40,7 @@ CUES = {
     "eslint.Eslint": ("\n✖ ",),
     "tsc.Tsc": ("error TS",),
     "pyright.Pyright": (" warning",),
-    "findings.Findings": (".go:", "ould reformat", "[warn] ", "\nDiff in "),
+    "findings.Findings": (".go:", "ould reformat", "be reformatted", "[warn] ", "\nDiff in "),
     "plain.Plain": ("\nok", " failed", "FAIL", "PASS", "\nnot ok"),
     "make.Make": ("' is up to date.",),
     "dots.Dots": ("\n\0\n", "Fatal Python error"),
@@ -48,12 +48,8 @@ CUES = {
 XML_CUE = "<testsuite"
 JSON_CUES = ('"numFailedTests"', '"stats": {', '[{"filePath"', '"noqa_row"', '"severity": "')
 COMPLAINT_CUES = (
-    "Coverage f",
-    "Vitest caught",
-    "make: *** ",
-    "npm error",
-    "D FAILURE",
-    "failed :(",
+    *("Coverage f", " coverage does not", "Vitest caught", "Traceback (", "\nNode.js v"),
+    *("make: *** ", "npm error", "BUILD FAILURE", "evaluation failed"),
 )
 
 

@@ -72,6 +72,7 @@ def _eslint(reader: Reader, files: Any) -> None:
 
 
 def _ruff(reader: Reader, found: Any) -> None:
+    found = found if isinstance(found, list) else [found]  # json-lines
     _diagnostics(reader, [(e["filename"], e["location"]["row"], e["message"]) for e in found])
 
 

@@ -35,6 +35,9 @@ class Maven(Reader):
     )
     def listed(self, name: str, place: str, message: str) -> None:
         if self.listing:
+            first_run = r"\[\w+\]   Run 1: \S+ (.*)"
+            if not message and (first := re.match(first_run, self.following(r"\s"))):
+                message = first[1]
             self.fail(name, self.traces.get(_method(name), place), message.removeprefix("» "))
 
     @on(rf"{LEVEL}?(Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?)$")

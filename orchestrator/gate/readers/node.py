@@ -1,6 +1,7 @@
 """The spec and dot reporters of `node --test`."""
 
 import re
+from dataclasses import replace
 
 from orchestrator.gate.readers.base import Reader, on
 from orchestrator.gate.readers.excerpts import error_in
@@ -31,7 +32,8 @@ class Node(Reader):
     def test_line(self, mark: str, name: str, directive: str) -> None:
         if self.summed_up and not (self.listing and mark != "✔" and self.place):
             self.finish()
-        if directive or mark == SKIPPED:
+        passed_unexpectedly = (mark, directive) == ("✖", " # EXPECTED FAILURE")
+        if (directive and not passed_unexpectedly) or mark == SKIPPED:
             self.run.skipped_names.keep_all([] if self.listing else [name])
         elif mark == "✔":
             self.run.passed_names.keep(name)
@@ -43,7 +45,8 @@ class Node(Reader):
             if self.listing and SCRIPT.fullmatch(name):
                 self.run.unloaded += 1
                 self.run.failing -= 1
-            self.run.failures.keep(self.failure(name, text, suite=self.place.rpartition(":")[0]))
+            failure = self.failure(name, text, suite=self.place.rpartition(":")[0])
+            self.run.failures.keep(replace(failure, place=failure.place or self.place))
             self.place = ""
 
     @on(r"✖ (.*)(?=\n  'test did not finish)", opens=False)

@@ -52,7 +52,7 @@ class Reports:
                 text = waiting.popleft()
                 message, place = _cause(text)
                 yield repeats, name, text, message or brief, place
-            elif self._one_liners:
+            elif self._one_liners and not brief.startswith("[XPASS"):
                 place, _, message = self._one_liners.popleft().partition(": ")
                 yield repeats, name, "", message, place
             else:

@@ -3,6 +3,7 @@
 import re
 
 from orchestrator.gate.readers.base import Reader, on
+from orchestrator.gate.readers.doctest import VALUES, difference
 from orchestrator.gate.readers.excerpts import labelled_numbers, python_error
 
 TEST = r"\w+ \([\w.]+\)"
@@ -22,6 +23,8 @@ class Unittest(Reader):
             "-" * 70 + "\n"
         )[2]
         message, place = python_error(text)
+        if message.endswith("Failed example:") and (values := re.search(VALUES, text)):
+            message = difference(*values.groups(""))
         self.fail(name, text, message or kind.lower(), place)
         self.run.unloaded += "loader._FailedTest" in name
         test = name.partition(") ")[0].removesuffix(")")

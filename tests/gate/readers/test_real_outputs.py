@@ -58,7 +58,11 @@ def test_the_first_failure_has_its_name_message_and_place(name, failure):
         ("unittest-durations", "AssertionError: Lists differ: [1, 2, 3] != [1, 2, 4]"),
         ("go-fullpath", "got 1"),
         ("node-tap-diff", "deep-equal: actual: 1; expected: 2"),
-        ("jest-assert", 'equal to: {"a": 2}; Received: {"a": 1}'),
+        ("jest-assert", 'Expected: "a": 2; Received: "a": 1'),
+        ("unittest-doctest-values", "expected a c, got a b"),
+        ("pytest-xpass-tb-line", "[XPASS(strict)] bug"),
+        ("node-xpass", "'test was expected to fail but passed'"),
+        ("maven-rerun", "Multiple Failures (2 failures)"),
         ("node-hook", "was cancelled'"),
     ],
 )
