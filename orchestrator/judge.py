@@ -87,7 +87,7 @@ class Judge:
         return self._confirmed[tree]
 
     def _run(self, tree: str, run_gate: Callable[[], Verdict]) -> Verdict:
-        self.workspace.checkout(tree)
+        self.workspace.before_gate(tree)
         try:
             verdict = run_gate()
         finally:

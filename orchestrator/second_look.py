@@ -17,7 +17,7 @@ from orchestrator.stopping import over_budget
 from orchestrator.text import MAX_TASK_BYTES, clipped, one_line, printable
 from orchestrator.workspace.copy import Copy, share_history
 from orchestrator.workspace.files import copy_file, remove_tree
-from orchestrator.workspace.toolchains import untie
+from orchestrator.workspace.toolchains import untie_builds
 
 _REVIEW = """\
 Another agent made the change below, and the project's checks now pass. Try to refute it: find \
@@ -60,7 +60,7 @@ class SecondLook:
             for path in files:
                 copy_file((hidden / path).resolve(), folder, str(path))
                 os.utime(folder / path)  # or a build might take the file that it replaces for it
-            untie(site, session.repo.subfolder)
+            untie_builds(site, session.repo.subfolder)
             gate = session.gate_at(site, logs=place)
             gate.stages = [
                 stage.model_copy(update={"run": site.mapped(stage.run)})

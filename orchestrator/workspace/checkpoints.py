@@ -73,6 +73,7 @@ class Workspace:
         self._base_files = trees.files(base)
         self._touched: set[str] = set()
         self._made_by_gate: set[str] = set()
+        self._left_by: dict[str, set[str]] = {}  # what the gate wrote as it ran an agent's tree
         drop_stale_bytecode(self.root, self._base_files)
         self._watcher = Watcher(self.root)
         nested = [path for path, entry in self._base_files.items() if entry.mode == SUBMODULE]
@@ -125,6 +126,16 @@ class Workspace:
         self._view.show(tree, self._index if tree == self._indexed else None)
         self.tree, self._checked_out = tree, time.time()
 
+    def before_gate(self, tree: str) -> None:
+        """Check `tree` out, without what the code of other trees wrote while the gate ran it."""
+        others = [self._left_by.pop(other) for other in self._left_by.keys() - {tree}]
+        left = {path for paths in others for path in paths if not self.is_work(path)}
+        if left := {path for path in left if not self._is_cached(path)}:
+            self.site.discard(sorted(left & self._made_by_gate))
+            self.site.restore(sorted(left - self._made_by_gate))
+            self._watcher.accept([*left, *drop_stale_bytecode(self.root, left)])
+        self.checkout(tree)
+
     def after_gate(self, is_protected: Callable[[str], bool]) -> list[str]:
         """Learn what the gate wrote, and undo its writes to work files, which are returned."""
         seen = self._watcher.look()
@@ -133,6 +144,9 @@ class Workspace:
         written = [*seen.added, *seen.changed]
         self._made_by_gate.update(path for path in seen.added if not self.is_work(path))
         self._learn(seen, [path for path in written if not self.is_work(path)])
+        if self.tree != self.base:
+            left = (path for path in (*written, *seen.removed) if not self.is_work(path))
+            self._left_by.setdefault(self.tree, set()).update(left)
         rewritten = sorted(filter(self.is_work, [*written, *seen.removed]))
         if not rewritten:
             return []
@@ -168,6 +182,14 @@ class Workspace:
                     os.utime(self.root / path, follow_symlinks=False)
                     aged.append(path)
         return aged
+
+    def _is_cached(self, path: str) -> bool:
+        """A tagged folder, such as cargo's, is safe to reuse and slow to make again."""
+        has = self._watcher.has
+        return is_cache(path) or any(
+            has(f"{folder}/CACHEDIR.TAG") and not has(f"{folder}/pyvenv.cfg")
+            for folder in Path(path).parents
+        )
 
     def _reformats(self, change: Change) -> bool:
         return bool(change.new) and is_reformatted(*self.trees.read([change.old, change.new]))

@@ -23,14 +23,9 @@ _ASK_FOR_VIRTUALENV = {
 def untie(copy: Copy, subfolder: str, *, installs: bool = False) -> None:
     """`installs` says that a command of the gate or the set-up installs packages."""
     cwd = copy.root / subfolder
-    folders = [folder for folder in (cwd, *cwd.parents) if folder.is_relative_to(copy.root)]
-    repointer = Repointer(copy.source, copy.root)
-    _cargo(copy, cwd)
-    for folder in folders:
-        if (folder / "CMakeLists.txt").exists():
-            for depth in ("", "*/", "*/*/"):
-                for cache in folder.glob(f"{depth}CMakeCache.txt"):
-                    repointer.cmake_build(cache.parent)
+    folders = _upwards(copy, subfolder)
+    untie_builds(copy, subfolder)
+    _own_cargo_folders(copy, subfolder)
     if not any(os.path.lexists(folder / ".venv") for folder in folders):
         outer = copy.env.get("VIRTUAL_ENV") if installs else None
         if not copy.env.get("VIRTUAL_ENV"):
@@ -39,23 +34,38 @@ def untie(copy: Copy, subfolder: str, *, installs: bool = False) -> None:
             _layer_over(Path(outer), cwd / ".venv", copy)
 
 
-def _cargo(copy: Copy, cwd: Path) -> None:
-    """Cargo goes by file times alone, so it takes the checkout's binaries for the copy's."""
-    if not (sources := Git(copy.root).fields("ls-files", "-z", "*.rs")):
-        return
-    for source in sources:
+def untie_builds(copy: Copy, subfolder: str) -> None:
+    # Cargo goes by file times alone, so it would take the checkout's binaries for the copy's.
+    for source in Git(copy.root).fields("ls-files", "-z", "*.rs"):
         with suppress(OSError):
             os.utime(copy.root / source, follow_symlinks=False)
+    for folder in _upwards(copy, subfolder):
+        if (folder / "CMakeLists.txt").exists():
+            for depth in ("", "*/", "*/*/"):
+                for cache in folder.glob(f"{depth}CMakeCache.txt"):
+                    Repointer(copy.source, copy.root).cmake_build(cache.parent)
+
+
+def _upwards(copy: Copy, subfolder: str) -> list[Path]:
+    cwd = copy.root / subfolder
+    return [folder for folder in (cwd, *cwd.parents) if folder.is_relative_to(copy.root)]
+
+
+def _own_cargo_folders(copy: Copy, subfolder: str) -> None:
+    """In a shared folder, the user's own `cargo test` would run the agent's binaries."""
+    manifests = Git(copy.root).fields("ls-files", "-z", "Cargo.toml", "*/Cargo.toml")
+    if not manifests:
+        return
+    nearest = min(manifests, key=lambda path: (not path.startswith(subfolder), path.count("/")))
     ask = ("cargo", "metadata", "--no-deps", "--offline", "--format-version=1")
-    about = json.loads(_answer(ask, cwd, copy.env) or "{}")
+    about = json.loads(_answer(ask, cwd := (copy.source / nearest).parent) or "{}")
     places = {
         "CARGO_TARGET_DIR": about.get("target_directory", os.environ.get("CARGO_TARGET_DIR")),
         "CARGO_BUILD_BUILD_DIR": about.get("build_directory"),
     }
-    own = Path(about.get("workspace_root", cwd), "target")
+    own = (copy.root / nearest).with_name("target")
     for name, place in places.items():
-        # In a shared folder, the user's own `cargo test` would run the agent's binaries.
-        if place and not (cwd / place).resolve().is_relative_to(copy.root):
+        if place and not (cwd / place).resolve().is_relative_to(copy.source):
             if own.is_symlink():
                 own.unlink()
             _make_ignored(own)
@@ -67,7 +77,7 @@ def _managed_virtualenv(copy: Copy, folders: list[Path]) -> str | None:
         for ask, signs in _ASK_FOR_VIRTUALENV.items():
             files = (folder / name for name in signs if (folder / name).is_file())
             if any(signs[file.name] in file.read_bytes() for file in files):
-                return _answer(ask, copy.source / folder.relative_to(copy.root), dict(os.environ))
+                return _answer(ask, copy.source / folder.relative_to(copy.root))
     return None
 
 
@@ -96,10 +106,10 @@ def _make_ignored(folder: Path) -> None:
     (folder / ".gitignore").write_text("*\n")
 
 
-def _answer(argv: tuple[str, ...], cwd: Path, env: dict[str, str]) -> str | None:
+def _answer(argv: tuple[str, ...], cwd: Path) -> str | None:
     with suppress(OSError, subprocess.SubprocessError):
         done = subprocess.run(
-            argv, cwd=cwd, env=env, input=b"", capture_output=True, timeout=_ASK_SECONDS, check=True
+            argv, cwd=cwd, input=b"", capture_output=True, timeout=_ASK_SECONDS, check=True
         )
         return os.fsdecode(done.stdout).strip()
     return None

@@ -213,3 +213,14 @@ def test_a_configured_cmake_folder_builds_the_copy(make_project):
     gate = "cmake --build build --target check"
     result = project.run("--gate", gate, rounds=["echo 2 > answer; rm -r build"])
     assert result["outcome"] == "green" and project.state() == before
+
+
+@pytest.mark.parametrize("place", [[], ["--in-place"]])
+def test_what_an_earlier_rounds_code_left_behind_makes_nothing_green(make_project, place):
+    project = make_project({"app": "", ".gitignore": "state/\n"})
+    project.write({"state/old": "1\n"})
+    before = project.state()
+    gate = "sh app && { test -f state/new || grep 2 state/old; }"
+    rounds = ["echo 'touch state/new; echo 2 > state/old; false' > app", "echo true > app"]
+    result = project.run(*place, "--gate", gate, "--max-rounds", 2, rounds=rounds)
+    assert result["outcome"] != "green" and project.state() == before
