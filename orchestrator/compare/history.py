@@ -17,7 +17,7 @@ from orchestrator.outcomes import CannotProceed
 from orchestrator.settings import Settings
 from orchestrator.text import one_line
 from orchestrator.units import counted, some
-from orchestrator.workspace.trees import SUBMODULE, Trees
+from orchestrator.workspace.trees import SUBMODULE, Entry, Trees
 
 MAX_COMMITS = 5000
 MAX_TRIES_FOR_EACH_TASK = 20
@@ -68,10 +68,14 @@ def _candidates(today: Task) -> Iterator[Task]:
         *(f"--max-count={MAX_COMMITS}", "--format=%H %h %s", today.start),
         *(("--", today.subfolder) if today.subfolder else ()),
     )
+    scripts = _gate_scripts(trees, today)
     for line in log:
         process.raise_if_interrupted()
         fix, label = line.split(" ", 1)
-        changes = trees.changes(f"{fix}^", fix)
+        parent = git("rev-parse", f"{fix}^")
+        if missing := {path: scripts[path] for path in scripts.keys() - trees.files(fix).keys()}:
+            fix = trees.commit(trees.edit(fix, missing), label, parent)
+        changes = trees.changes(parent, fix)
         if any(one and one.mode == SUBMODULE for c in changes for one in (c.old, c.new)):
             continue
         roles = Roles(Start(trees, fix, today.subfolder), today.gate, settings.protect, [])
@@ -79,6 +83,16 @@ def _candidates(today: Task) -> Iterator[Task]:
         check = {c.path: c.new for c in changes if roles.of(c.path) is not Role.SOURCE}
         source = [c.path for c in changes if c.path not in check and not c.path.endswith(_PROSE)]
         if source and any(new and roles.is_test(path) for path, new in check.items()):
-            parent = git("rev-parse", f"{fix}^")
             start = trees.commit(trees.edit(parent, check), "Add tests", parent)
             yield today.model_copy(update={"name": one_line(label, 60), "start": start, "fix": fix})
+
+
+def _gate_scripts(trees: Trees, today: Task) -> dict[str, Entry]:
+    """A script such as `verify.sh` is often younger than the commits that it can check."""
+    roles = Roles(Start(trees, today.start, today.subfolder), today.gate, [], [])
+    files = trees.files(today.start)
+    return {
+        path: files[path]
+        for path in roles.protected
+        if roles.of(path) is Role.SCRIPT and not roles.is_test(path)
+    }

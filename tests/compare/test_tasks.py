@@ -18,8 +18,8 @@ def test_tasks_from_history_are_the_newest_red_ones_and_hide_their_fix(make_proj
     project.commit({"tidy": "x\n", "tests/tidy.sh": "true\n"}, "was never red")
     project.commit({"half": "x\n", "tests/half.sh": "false\n"}, "was never green")
     project.git("tag", "v1")
-    today = {"untilgreen.toml": f"gate = '{GATE}'\nmax_rounds = 1\n", ".gitignore": "env/\n"}
-    project.commit(today | {"env/tool": "ignored\n"})
+    today = {"untilgreen.toml": "gate = 'sh verify.sh'\nmax_rounds = 1\n", "verify.sh": GATE}
+    project.commit(today | {".gitignore": "env/\n", "env/tool": "ignored\n"})
     project.write({"untracked": "FIX-untracked\n"})
     seen = project.outside / "seen-$$"
     look = f"{{ git cat-file --batch-all-objects --batch; grep -r . * ; }} > {seen}"
