@@ -1,6 +1,8 @@
 """`untilgreen write`: a model with no tools returns the code of one file, until the gate passes."""
 
+import re
 from dataclasses import replace
+from functools import partial
 from posixpath import basename
 
 from adapters.base import Mode
@@ -11,6 +13,7 @@ from orchestrator.job import Job
 from orchestrator.opening import gate_the_start, stop_if_tried
 from orchestrator.outcomes import CannotProceed
 from orchestrator.record.model import Round
+from orchestrator.secrets import each_text
 from orchestrator.session import Session
 from orchestrator.stopping import Stop
 from orchestrator.workspace.trees import Entry
@@ -52,9 +55,8 @@ class WriteJob(Job):
         require_room(self.run, self._name, self._original, order.prompt_bytes)
 
     def prompt(self) -> str:
-        attempts = [
-            Attempt(one, self._code_in(one.tree)) for one in (self.start, *self.history.rounds)
-        ]
+        rounds = map(self._with_short_paths, (self.start, *self.history.rounds))
+        attempts = [Attempt(one, self._code_in(one.tree)) for one in rounds]
         return write_prompt(self.run, self._name, self._tests, attempts, self._order.prompt_bytes)
 
     def act(self) -> Turn:
@@ -80,6 +82,11 @@ class WriteJob(Job):
         played.findings += self._notes
         self._notes = []
         super().look_again(played)
+
+    def _with_short_paths(self, played: Round) -> Round:
+        """The workspace's long path fills tracebacks, and a small model repeats it."""
+        folder = re.compile(f"(file://)?{re.escape(str(self.session.workspace.cwd))}/")
+        return Round(**each_text(played.model_dump(mode="json"), partial(folder.sub, "")))
 
     def _code_in(self, tree: str) -> str:
         trees = self.session.trees

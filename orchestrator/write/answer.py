@@ -146,7 +146,10 @@ def _alike(one: str, other: str) -> bool:
 
 
 def _unfenced(lines: list[str], path: str) -> str:
-    """Without the sentences before and after the code."""
+    """Without the sentences before and after the code, or the file's name above it."""
+    heading = rf"[*`]*(?:File: )?[*`]*(?:[\w./-]*/)?{re.escape(basename(path))}[*`:]*"
+    if lines and "." in basename(path) and re.fullmatch(heading, lines[0].rstrip()):
+        lines = lines[1:]
     if lines and _parses("\n".join(lines), path) and not _is_sentence(lines[0]):
         return "\n".join(lines)
     while lines and (not lines[0].strip() or _is_sentence(lines[0])):

@@ -33,6 +33,8 @@ def fenced(code, info="python"):
         "{code}```\n",
         "```{language}\n{bare}```",
         "Here is the code:\n\n{code}\nThis adds `a` and `b`:\n- first this\n- then that\n",
+        "/some/where/{path}:\n\n{code}```",
+        "**{path}**\n{code}",
         "Certainly!\n{code}\nLet me know if you need more.",
         "<think>\nPerhaps\n```{language}\ndraft = 1\n```\n</think>\n{code}",
         "Let me see\n```{language}\ndraft = 1\n```\n</think>\n\n```{language}\n{code}```",
@@ -45,7 +47,8 @@ def fenced(code, info="python"):
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_wrappings(path, shape, newline):
     code = CODE[path]
-    reply = shape.format(code=code, bare=code.rstrip(), language=LANGUAGE[path], long="5\n" * 99)
+    fields = {"bare": code.rstrip(), "language": LANGUAGE[path], "long": "5\n" * 99}
+    reply = shape.format(code=code, path=path, **fields)
     assert read_answer(reply.replace("\n", newline), path).code == code
 
 

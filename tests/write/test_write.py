@@ -12,7 +12,7 @@ GATE = "sh check.sh"
 CHECK = """\
 for n in 1 2 3 4 5 6 7 8 9; do
   if [ "$(sh double.sh $n)" = $((n * 2)) ]; then echo "ok case_$n"
-  else echo "FAIL case_$n: expected $((n * 2))"; failed=1; fi
+  else echo "FAIL case_$n: expected $((n * 2)) of $PWD/double.sh"; failed=1; fi
 done
 [ -z "$failed" ]
 """
@@ -46,7 +46,7 @@ def test_the_attempt_and_its_errors_are_fed_back(project):
     assert "Print twice the argument" in project.prompt(1)
     assert CHECK in project.prompt(1)
     assert up_to(3) in project.prompt(2)
-    assert "expected 8" in project.prompt(2)
+    assert "expected 8 of double.sh" in project.prompt(2)
     assert project.state() == before
 
 
