@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from orchestrator import loop, process
+from orchestrator.findings import Kind
 from orchestrator.guard import names
 from orchestrator.job import Job
 from orchestrator.outcomes import CannotProceed, Outcome
@@ -18,6 +19,7 @@ from orchestrator.tdd.state import State
 from orchestrator.text import one_line
 from orchestrator.units import some
 
+_FROZEN = "put back, because the approved tests are frozen"
 _IF_A_TEST_IS_WRONG = (
     "If a test is wrong, `untilgreen apply`, correct it and `untilgreen approve`, or have it "
     'corrected with `untilgreen approve --comment "..."`. '
@@ -33,7 +35,8 @@ class FrozenJob(Job):
         self.phase, self._wording = phase.name, phase
         roles, settings = roles_in(session.trees, self.run, start.tree), session.settings
         changes = session.trees.changes(session.workspace.base, start.tree)
-        tests = [_as_glob(c.path) for c in changes if c.new and roles.is_test(c.path)]
+        self._tests = [c.path for c in changes if c.new and roles.is_test(c.path)]
+        tests = [_as_glob(path) for path in self._tests]
         frozen = {"allow": [*settings.allow, *(f"!{glob}" for glob in tests)]}
         # A linter that runs after the tests has not seen them yet, and the guard lets it be obeyed.
         if not roles.gate.runs(names.CHECKERS):
@@ -42,6 +45,15 @@ class FrozenJob(Job):
 
     def prompt(self) -> str:
         return round_prompt(self.run, self.start, self.current, self.session.memory, self._wording)
+
+    def look_again(self, played: Round) -> None:
+        played.findings = [
+            replace(one, reason=_FROZEN)
+            if one.kind is Kind.PUT_BACK and one.file in self._tests
+            else one
+            for one in played.findings
+        ]
+        super().look_again(played)
 
 
 def _as_glob(path: str) -> str:

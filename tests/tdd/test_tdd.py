@@ -136,6 +136,7 @@ def test_the_tests_are_frozen_and_a_red_refactoring_is_dropped(project):
     assert (final(project, result, NEW), final(project, result, "calc.py")) == (TESTS, MUL)
     assert "dropped" in result["reason"]
     assert [finding["kind"] for finding in result["findings"]] == ["put_back"]
+    assert "frozen" in result["findings"][0]["reason"]
 
 
 @pytest.mark.parametrize(("rounds", "outcome"), [(1, "ceiling"), (2, "green")])
