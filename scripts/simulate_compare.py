@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from orchestrator.compare import statistics
+from orchestrator.compare.model import ALPHA
 from orchestrator.compare.statistics import Greens
 
 
@@ -76,7 +77,7 @@ def main() -> int:
         print(f"winner {shares[0]:6.1%}  interval holds {shares[1]:6.1%}  {case}", flush=True)
         worst = max(worst, 0 if case.lead else shares.with_winner)
     print(f"Equal agents got a winner in at most {worst:.1%} of {comparisons:,} comparisons.")
-    return int(worst > statistics.ALPHA)
+    return int(worst > ALPHA)
 
 
 if __name__ == "__main__":

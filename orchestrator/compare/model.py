@@ -1,6 +1,8 @@
 """What a comparison plans and what each trial gives, as they are stored."""
 
 from collections.abc import Iterator
+from itertools import count
+from math import comb
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
@@ -8,6 +10,7 @@ from pydantic import BaseModel
 from orchestrator.outcomes import Outcome
 
 FORMAT = 1
+ALPHA = 0.05
 CUT_OFF = "cut_off"  # the comparison stopped during the trial, which runs again on resuming
 LOST = "lost"  # the trial's process or its worker died
 
@@ -71,14 +74,24 @@ class Plan(BaseModel):
     def size(self) -> int:
         return self.trials * len(self.tasks) * len(self.agents)
 
+    @property
+    def shortfall(self) -> str | None:
+        """What it lacks, if even always green against never green would be no winner."""
+        pairs, tasks = comb(len(self.agents), 2), len(self.tasks)
+        # The least p of either test is 2 in this many arrangements.
+        orders = (lambda n: comb(2 * n, n)) if tasks == 1 else (lambda n: 2**n)
+        fewest = next(n for n in count(1) if 2 * pairs / orders(n) <= ALPHA)
+        has, unit = (self.trials, "trials") if tasks == 1 else (tasks, "tasks")
+        return f"It takes at least {fewest} {unit} to show a winner." if has < fewest else None
+
     def slots(self) -> Iterator[Slot]:
         """Every task once before any is repeated; the agents take turns to go first."""
-        number, count = 0, len(self.agents)
+        number, agents = 0, len(self.agents)
         for repeat in range(self.trials):
             for place, task in enumerate(self.tasks):
-                for turn in range(count):
+                for turn in range(agents):
                     number += 1
-                    agent = self.agents[(repeat + place + turn) % count]
+                    agent = self.agents[(repeat + place + turn) % agents]
                     yield Slot(number, task, agent, repeat + 1)
 
     def most_cost(self, agent: Contender) -> float:

@@ -66,6 +66,8 @@ def _announcement(schedule: Schedule, jobs: int) -> Iterator[str]:
         f"Comparison {plan.id}: {' x '.join(counted(*size) for size in sizes)}; "
         f"{schedule.left:,} to run, {jobs} at a time"
     )
+    if plan.shortfall:
+        yield plan.shortfall
     if schedule.again:
         yield f"{counted(schedule.again, 'trial')} that gave no result will be paid for again"
     unknown = [one.name for one in plan.agents if not one.cost_is_known]

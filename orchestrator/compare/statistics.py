@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-ALPHA = 0.05
+from orchestrator.compare.model import ALPHA
+
 RESAMPLES = 9999  # up to 13 tasks on which two agents differ, the paired test is exact
 
 

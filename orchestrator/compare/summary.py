@@ -16,7 +16,6 @@ from orchestrator.settings import Settings
 from orchestrator.units import counted, dollars, some
 
 NOT_RUN = "not_run"
-_FEWEST_TASKS = 6  # with fewer, no result of the paired test is as rare as 5%
 _LIMITS = {
     *("max_rounds", "stall_rounds", "max_added_lines", "max_forbidden", "max_tokens", "deadline"),
     *("round_timeout", "gate_timeout", "idle_timeout", "reviewer", "sandbox"),
@@ -140,8 +139,8 @@ def _conclusion(plan: Plan, pairs: list[Pair], winner: str | None, is_early: boo
         p_value = max(pair.adjusted_p_value for pair in own)
         evidence = f"p = {p_value:.2g}, {test}"
         return f"{winner} wins. It is green more often than {others} ({evidence}).{scope}"
-    if not one_task and len(plan.tasks) < _FEWEST_TASKS:
-        scope = f" It takes at least {_FEWEST_TASKS} tasks to show one."
+    if plan.shortfall:
+        scope += f" {plan.shortfall}"
     return f"No winner. The trials do not show that one agent is the best ({test}).{scope}"
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from orchestrator.compare import statistics
+from orchestrator.compare.model import Plan
 from scripts.simulate_compare import Case, simulate
 
 
@@ -37,6 +38,17 @@ def test_a_winner_must_beat_every_other_after_the_correction():
     assert winner(True, a=counts(9, of=9), b=counts(0, of=9), c=counts(8, of=9)) is None
     assert winner(True, a=counts(0, of=9), b=counts(9, of=9), c=counts(1, of=9), away={}) == "b"
     assert winner(True, a=always, away={}) is None
+
+
+@pytest.mark.parametrize("agents", [2, 3, 5])
+@pytest.mark.parametrize("one_task", [True, False])
+def test_a_plan_is_called_too_small_just_when_no_result_could_name_a_winner(agents, one_task):
+    for size in range(2, 10):
+        tasks, trials = (1, size) if one_task else (size, 1)
+        plan = Plan.model_construct(agents=range(agents), tasks=range(tasks), trials=trials)
+        losers = {str(number): counts(*[0] * tasks, of=trials) for number in range(1, agents)}
+        best = counts(*[trials] * tasks, of=trials)
+        assert bool(plan.shortfall) == (winner(one_task, best=best, **losers) is None)
 
 
 def test_tasks_weigh_the_same_and_pass_at_k_is_unbiased():
