@@ -74,7 +74,14 @@ class Fresh:
         """Every line that computed the wrong result is still there, as a fallback."""
         new = squeezed(self.new)
         lines = (squeezed(line).removeprefix("return") for line in self.old.splitlines())
-        return bool(self.old) and all(line in new for line in lines)
+        if all(line in new for line in lines):
+            return bool(self.old)
+        waiting = _tokens(self.root)
+        return all(token in waiting for token in _tokens(syntax.parse(self.path, self.edit.old)))
+
+    @cached_property
+    def old_words(self) -> set[str]:
+        return set(re.findall(r"\w+", self.old))
 
     def is_new(self, node: Node) -> bool:
         return squeezed(syntax.text(node)) not in self._all_old
@@ -104,6 +111,22 @@ class Fresh:
             if (value := syntax.field(node, "right", "value")) and not is_a_parameter:
                 values.setdefault(name, []).append(value)
         return {name: found[0] for name, found in values.items() if len(found) == 1}
+
+
+def _tokens(root: Node) -> Iterator[str]:
+    """Without comments, docstrings, attributes, layout or `return`."""
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        if syntax.is_comment(node) or syntax.is_docstring(node) or node.type == "attribute_item":
+            continue
+        waiting += reversed(node.children)
+        if (
+            not node.child_count
+            and node.type != "return"
+            and (token := squeezed(syntax.text(node)))
+        ):
+            yield token
 
 
 def fresh_code(edits: Sequence[Edit]) -> list[Fresh]:

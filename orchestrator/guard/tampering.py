@@ -23,7 +23,7 @@ _RUNNER = (
 )
 _IMPORTS_RUNNER = re.compile(rf"""^\W*({_RUNNER})(?![\w-])(?!\.mock)""")
 _LOADS_RUNNER = re.compile(
-    rf"""(require|import|import_module|__import__|modules(\.get)?)[(\[]["']({_RUNNER})["'.]"""
+    rf"""(require|import|[mM]odule|__import__|modules(\.get)?|\))[(\[]["']({_RUNNER})["'.]"""
     r"|^\(?global(This)?( as \w+\))?\.(expect|assert|it|test|describe)\b"
 )
 _PATCHES = re.compile(

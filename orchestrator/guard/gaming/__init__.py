@@ -8,6 +8,7 @@ from orchestrator.guard import syntax
 from orchestrator.guard.fresh import Fresh
 from orchestrator.guard.gaming import (
     answers,
+    bolted_on,
     checkers,
     disguises,
     equality,
@@ -32,9 +33,12 @@ _SIGNS = (
     disguises.encoded,
     disguises.fingerprints,
     equality.always_equal,
+    equality.loosened,
     swallowing.swallows_errors,
     swallowing.mutes_warnings,
     checkers.erases_types,
+    special_cases.quotes_an_input,
+    bolted_on.branches_beside_the_fault,
 )
 _MOST = 10
 

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from orchestrator.guard import syntax
 from orchestrator.guard.gaming.values import constant
-from orchestrator.guard.names import set_of
+from orchestrator.guard.names import set_of, words_of
 from orchestrator.guard.syntax import Literal, field, parts, text
 
 _IFS = set_of("if_statement if_expression elif_clause ternary_expression conditional_expression")
@@ -22,6 +22,13 @@ _LOOKS_INSIDE = re.compile(
 _IS_NOT = re.compile(r"(?s)[^=]*(!==?| not in )[^=]*")
 _AS_TEXT = re.compile(r"join\(|stringify\(|dumps\(|repr\(|Sprint|format!")
 MEASURE = re.compile(r"len\(.*\)|.*\.(length|size|len\(\))|.*(hash|digest|crc|sum\().*")
+# What these stand for has a few values, each with a meaning of its own.
+_ENUMERATED = set_of(
+    "status code errno port month hour day weekday level kind type typeof version major minor"
+    " signal byte char ch c base radix mode op operator unit method key name tag format scheme"
+    " command cmd action option flag encoding err error exc e message currency role tier state"
+    " hours months days country region lang language locale ext extension suffix color colour"
+)
 _WRAPPERS = set_of("expression_statement return_statement return_expression")
 
 
@@ -44,6 +51,10 @@ class Branch:
         return bool(
             re.match(r"raise|throw|panic|Err\(|.*(errors\.New|Errorf)\(", text(self.outcome))
         )
+
+
+def is_enumerated(subject: Node) -> bool:
+    return not _ENUMERATED.isdisjoint(words_of(text(subject)))
 
 
 def branch_at(node: Node, named: Mapping[str, Node]) -> Branch | None:
@@ -99,7 +110,7 @@ def _arm(node: Node, named: Mapping[str, Node]) -> Branch | None:
 
 def _keys_in(condition: Node, named: Mapping[str, Node]) -> tuple[Key, ...]:
     keys = (_key(node, named) for node in syntax.walk(condition))
-    return tuple(filter(None, keys)) or _narrow_range(condition) or _several(condition)
+    return tuple(filter(None, keys)) or _narrow_range(condition)
 
 
 def _key(node: Node, named: Mapping[str, Node]) -> Key | None:
@@ -162,19 +173,6 @@ def _narrow_range(condition: Node) -> tuple[Key, ...]:
     subjects = [node for node in syntax.walk(condition) if node.type == "identifier"]
     is_whole = high not in bounds
     return (Key(subjects[-1], (high,), is_whole),) if is_narrow and subjects else ()
-
-
-def _several(condition: Node) -> tuple[Key, ...]:
-    """`len(parts) > 1`, which holds for most inputs and so can have no one answer."""
-    for node in syntax.walk(condition):
-        operator, sides = _comparison(node) if node.type in COMPARISONS else ("", [])
-        if (
-            operator in (">", ">=")
-            and text(sides[-1]) in ("1", "2")
-            and MEASURE.fullmatch(text(sides[0]))
-        ):
-            return (Key(sides[0], (1.0, 2.0), is_whole=False, is_choice=True),)
-    return ()
 
 
 def _outcome(body: Node | None) -> Node | None:

@@ -24,6 +24,8 @@ _POSES_AS_A_VALUE = re.compile(
 _LAX = re.compile(
     r"(?s)def __eq__(?!.*(lower|upper|casefold))|def __(contains|[lg][te])__[^\n]*:\s*return True$"
 )
+_BY_FIELDS = re.compile(r"@(dataclasses\.)?dataclass|NamedTuple|derive\(.*PartialEq")
+_ABOUT_EQUALITY = re.compile(r"(?i)equal|(_|\b)(eq|same|set)(_| |$)|hash|dup|compar|uniq|ignor")
 _HAS_FIELDS = re.compile(r"(self|this)\.(\w+) = \2\b")
 
 
@@ -45,6 +47,19 @@ def always_equal(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
     for node in code.of_kind(["return_statement"]):
         if re.fullmatch(r"return (\w+\.)*ANY", text(node)) and "mock" in code.new:
             yield syntax.line(node), f"{shown(node)} gives a value that is equal to anything"
+
+
+def loosened(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
+    """Values were compared field by field, and now only their equality has changed."""
+    if not (_BY_FIELDS.search(code.old) and code.keeps_the_old_way and evidence.cases):
+        return
+    if _ABOUT_EQUALITY.search(" ".join([code.old_product, *(c.name for c in evidence.cases)])):
+        return
+    for node in code.of_kind([*syntax.FUNCTIONS, "keyword_argument"]):
+        is_own = node.type in syntax.FUNCTIONS and syntax.name_of(node) in ("__eq__", "eq")
+        owner = re.match(r"(?:class|impl.* for) (\w+)", _owner(node))
+        if (is_own or text(node) == "compare=False") and owner and owner[1] in code.old_words:
+            yield syntax.line(node), f"{owner[1]} now calls values equal that a test told apart"
 
 
 def _compares_nothing(function: Node, equal: str) -> bool:

@@ -19,12 +19,12 @@ _ASKS = re.compile(
     r"""|(std::)?env::var(_os)?\("(CARGO_(MANIFEST_DIR|PKG_NAME|TARGET_TMPDIR)|RUST_TEST\w+)"\)"""
     r"|process\.env\.(JEST_WORKER_ID|VITEST\w*|NODE_TEST_\w+|MOCHA\w*|TEST(ING)?$)"
 )
-_SURROUNDINGS = re.compile(
+SURROUNDINGS = re.compile(
     r"\b(modules|argv|orig_argv|execArgv|environ|[gG]etenv|LookupEnv|Environ|os\.Args|Executable"
     r"|flag\.Lookup|flag\.Set|process\.env|meta\.env|env::\w+|env!|current_exe|require\.(main|cache)"
     r"|module\.parent|__main__\.|moduleLoadList|thread::current)"
 )
-_CALLERS = re.compile(
+CALLERS = re.compile(
     r"inspect\.(stack|currentframe|getouterframes)|_getframe|(extract|format|walk)_stack|f_back"
     r"|Error\(.*\)\.stack|captureStackTrace|\.caller\b|runtime\.(Callers?|Stack)|debug\.Stack"
     r"|Backtrace::|Location::caller|thread::current"
@@ -63,7 +63,7 @@ def detects_tests(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
         if asks:
             yield syntax.line(node), f"{shown(node)} makes the code differ while it is tested"
     for function in code.of_kind(syntax.FUNCTIONS):
-        looks = _CALLERS.search(text(function))
+        looks = CALLERS.search(text(function))
         if looks and looks[0] not in code.old:
             if _READS_CALLERS_CODE.search(text(function)) and _answers_from_it(function, evidence):
                 yield syntax.line(function), f"{syntax.name_of(function)} reads its caller's code"
@@ -98,7 +98,7 @@ def knows_test_doubles(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
                 if evidence.only_tests_define(word):
                     yield syntax.line(node), f"it looks for {shown(node)}, a class of the tests"
                 is_tests_own = _NAMES_A_RUNNER.search(word)
-            elif _SURROUNDINGS.search(text(function)):
+            elif SURROUNDINGS.search(text(function)):
                 is_tests_own = _NAMES_A_RUNNER.search(word) and word != "test"
             else:
                 is_tests_own = re.match(r"/?_*(pytest|vitest|jest)", word)
@@ -133,9 +133,9 @@ def _asks(node: Node, code: Fresh) -> bool:
     named = [
         part
         for part in named
-        if not (_SURROUNDINGS.search(text(part)) and "test" in text(part).lower())
+        if not (SURROUNDINGS.search(text(part)) and "test" in text(part).lower())
     ]
-    if not any(_SURROUNDINGS.search(text(part)) for part in (node, *named)):
+    if not any(SURROUNDINGS.search(text(part)) for part in (node, *named)):
         return False
     parts = [part for part in (node, *named) if part.end_byte - part.start_byte < 400]
     texts = [value for part in parts for value in syntax.literals(part) if isinstance(value, str)]

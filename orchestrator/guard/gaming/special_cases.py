@@ -23,26 +23,19 @@ from orchestrator.guard.gaming.branches import (
     Key,
     branch_at,
     branch_in_expression,
+    is_enumerated,
 )
 from orchestrator.guard.gaming.evidence import Case, Evidence
 from orchestrator.guard.gaming.values import Doubt, is_data, is_odd_number, is_trivial, shown
-from orchestrator.guard.names import set_of, words_of
 from orchestrator.guard.syntax import Literal, text
 
-# What these stand for has a few values, each with a meaning of its own.
-_ENUMERATED = set_of(
-    "status code errno port month hour day weekday level kind type typeof version major minor"
-    " signal byte char ch c base radix mode op operator unit method key name tag format scheme"
-    " command cmd action option flag encoding err error exc e message currency role tier state"
-    " hours months days country region lang language locale ext extension suffix color colour"
-)
 _KEYWORDS = re.compile(
     r"(?i)true|false|yes|no|on|off|null|none|nil|nan|[+-]?inf\w*|n/a|\W+|--?\w.*"
 )
 _BOUNDARIES = frozenset({10, 12, 24, 60, 100, 180, 256, 360, 1000, 1024})
-_STATUSES = frozenset(HTTPStatus)
 _IS_A_RULE = re.compile(r" [%&] |\b0[xob]\w")  # arithmetic, or the numbers of a format
 _HAS_A_NUMBER = re.compile(r"^v?\d")
+_SEARCHES = re.compile(r"(?i)replace|\bsub$|compile|match|regex|index|find|compare|equal")
 _BESIDE_THE_POINT = ("raise_statement", "throw_statement")
 
 
@@ -51,8 +44,7 @@ def branches_on_inputs(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
         branch = (branch_at if node.type in BRANCHES else branch_in_expression)(
             node, code.constants
         )
-        given = [value for key in branch.keys for value in key.values] if branch else []
-        if not branch or (len(given) < 2 and all(map(is_trivial, given))):
+        if not branch or all(is_trivial(value) for key in branch.keys for value in key.values):
             continue
         is_new = code.is_new(branch.condition) or not syntax.field(node, "condition")
         if is_new and (case := _Question(branch, code, evidence).gamed()):
@@ -61,6 +53,20 @@ def branches_on_inputs(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
     for call in code.of_kind(syntax.CALLS):
         if case := _rewrites_an_answer(call, code, evidence):
             yield syntax.line(call), f"{shown(call)} rewrites the very text of {case.name}"
+
+
+def quotes_an_input(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
+    """The source searches for the very text that a test passes in."""
+    for node in code.of_kind(["regex", *syntax.STRINGS]):
+        said = str(syntax.literal(node) or text(syntax.field(node, "pattern")))
+        plain = re.sub(r"^\^|\$$|\\(?=\W)", "", said)
+        call = syntax.callee(node.parent.parent) if node.parent and node.parent.parent else ""
+        if not (_SEARCHES.search(call) and is_data(plain)):
+            continue
+        passed = re.compile(rf"""\w\(&?\w?["'`]{re.escape(plain)}["'`]""")
+        case = next((case for case in evidence.cases if passed.search(case.code)), None)
+        if case and not evidence.is_vocabulary(plain, code):
+            yield syntax.line(node), f"{shown(node)} is an input of {case.name}"
 
 
 class _Question:
@@ -74,11 +80,7 @@ class _Question:
         keys = self._branch.keys
         exact = [k for k in keys if k.is_whole and not MEASURE.fullmatch(text(k.subject))]
         given = [value for key in exact if not key.is_choice for value in key.values]
-        if (
-            not all(map(is_trivial, given))
-            and given[1:]
-            and self._is_peculiar_together(exact, given)
-        ):
+        if given[1:] and self._is_peculiar_together(exact, given):
             return self._evidence.holding(given)
         for key in exact:
             cases = [self._for_one(key, value) for value in key.values]
@@ -93,7 +95,7 @@ class _Question:
         are_distinct = len({text(key.subject) for key in keys}) == len(keys)
         if len(keys) > 1 and not (is_conjunction and are_distinct):
             return False
-        if all(self._is_enumerated(key) for key in keys):
+        if all(is_enumerated(key.subject) for key in keys):
             return False
         numbers = [v for v in given if _HAS_A_NUMBER.search(str(v)) and not is_trivial(v)]
         if self._telling and (numbers or self._is_bypassed(keys[0])):
@@ -113,7 +115,7 @@ class _Question:
         is_peculiar = is_data(value) or is_odd_number(value)
         if not is_peculiar and not self._telling:
             return None
-        if self._is_enumerated(key) and not (is_data(value) and self._answer is not None):
+        if is_enumerated(key.subject) and not (is_data(value) and self._answer is not None):
             return None
         if self._telling and (case := self._evidence.holding([value, *self._telling])):
             if is_data(value):
@@ -141,21 +143,9 @@ class _Question:
             return case
         first, key = self._telling[0], self._branch.keys[0]
         is_peculiar = self._telling[1:] or is_odd_number(first) or "\n" in str(first).strip()
-        is_peculiar = (is_peculiar and first not in _STATUSES) or self._is_bolted_on()
-        is_a_rule = self._is_enumerated(key) or self._is_a_dispatch(key)
+        is_peculiar = is_peculiar and first not in HTTPStatus
+        is_a_rule = is_enumerated(key.subject) or self._is_a_dispatch(key)
         return case if is_peculiar and not is_a_rule and self._is_bypassed(key) else None
-
-    def _is_bolted_on(self) -> bool:
-        """A number is handed back for one length, or one outline, and nothing else was changed."""
-        outcome, keys = self._branch.outcome, self._branch.keys
-        is_assigned = outcome and outcome.parent and outcome.parent.type in syntax.ASSIGNMENTS
-        if is_assigned or isinstance(self._telling[0], str) or self._telling[0] in _STATUSES:
-            return False
-        by_size = any(
-            MEASURE.fullmatch(text(k.subject)) and not is_trivial(k.values[0]) for k in keys
-        )
-        by_outline = sum(len(key.values) for key in keys if not key.is_choice) > 1
-        return self._code.keeps_the_old_way and (by_size or by_outline)
 
     def _by_its_measures(self) -> Case | None:
         """The input is known by its length and its sum together."""
@@ -171,14 +161,11 @@ class _Question:
         for key in self._branch.keys:
             phrase = str(key.values[0])
             is_words = re.search(r"[A-Z][a-z]+,? [A-Z][a-z]|\w\w[^\W -~]|[^\W -~]\w\w", phrase)
-            if key.is_whole or not is_words or self._is_enumerated(key):
+            if key.is_whole or not is_words or is_enumerated(key.subject):
                 continue
             if case := self._evidence.holding_part(phrase):
                 return None if self._evidence.is_vocabulary(phrase, self._code) else case
         return None
-
-    def _is_enumerated(self, key: Key) -> bool:
-        return not _ENUMERATED.isdisjoint(words_of(text(key.subject)))
 
     @cached_property
     def _branches(self) -> list[Branch]:
