@@ -39,7 +39,7 @@ def read_output(
         if runner and not exit_code and not re.search(r"(?i)(failed|error).*\Z", tail):
             doubtful = [tally for tally in doubtful if not tally.failing]
     if not cues.isdisjoint(JSON_CUES):
-        _add_json(log, tests, checks)
+        _add_json(log, tests, checks, exit_code)
     if junit or (XML_CUE in cues and not tests.any_ran):
         tests = _prefer(read_reports(junit) if junit else read_documents(pieces_of(log)), tests)
     # The user's pattern may match lines that a reader has counted too.
@@ -99,13 +99,13 @@ def _is_credible(tally: Tally, tests: Tally, exit_code: int) -> bool:
     return not tally.ran_tests or bool(tally.passed_names and tally.failures)
 
 
-def _add_json(log: Path, tests: Tally, checks: Tally) -> None:
+def _add_json(log: Path, tests: Tally, checks: Tally, exit_code: int) -> None:
     """Jest prints its usual report too, and tests may print JSON of their own."""
     on_console = tests.any_ran or tests.unloaded
     for report in read_json(log):
         if not on_console:
             (tests if report.ran_tests else checks).add(report)
-        elif tests.failing and not report.ran_tests:
+        elif (tests.failing or exit_code) and not report.ran_tests:
             checks.add(report)
 
 

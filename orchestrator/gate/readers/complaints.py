@@ -4,45 +4,56 @@ import re
 
 from orchestrator.gate.readers.base import Reader, on
 from orchestrator.gate.readers.excerpts import error_in
+from orchestrator.gate.readers.launch import PYTHON, SHELL
+from orchestrator.gate.readers.output import CONTEXT
 
-WRAPPERS = (
+ANYWHERE = (
+    r"Coverage failure: total of ",
+    r"Coverage for .* does not meet ",
+    r"[\d.]+% \w+ coverage does not meet ",
+    r"Vitest caught \d+ unhandled error",
+)
+NEAR_THE_END = (
     r"g?make: \*\*\* \[.*\] Error \d+$",
-    r"npm error Lifecycle script .* failed",
+    r"npm error ",
+    r"vet: \S+\.go:\d",
     r"\[INFO\] BUILD FAILURE$",
     r"  evaluation failed :\(",  # tox
 )
 
 
 class Complaints(Reader):
+    """Most count only at the end, since a passing test may start a program that is to fail."""
+
     tool = "complaints"
 
-    @on(r"(?:ERROR: |Jest: )?(Coverage failure: total of .*|Coverage for .* does not meet .*)")
-    def too_little_coverage(self, line: str) -> None:
-        self.blame("coverage", message=line)
+    @on(rf"(?:ERROR: |Jest: |\S Error: )?((?:{'|'.join(ANYWHERE)}).*)")
+    def complain(self, line: str) -> None:
+        self.blame("the command", message=line)
 
-    @on(r"\S Error: ([\d.]+% \w+ coverage does not meet .*)")
-    def too_little_coverage_for_node(self, line: str) -> None:
-        self.too_little_coverage(line)
+    @on(rf"((?:{'|'.join(NEAR_THE_END)}).*)")
+    def wrapper_failed(self, line: str) -> None:
+        rest = self._rest()
+        if rest is not None and not re.search(r"(?i)\bok\b|pass|success", rest):
+            self.complain(line)
 
     @on(r"[.FEsxX]*+Traceback \(.*(?=\n  File .* in (?:<module>|_run_module_as_main)$)")
     def python_died(self) -> None:
-        """It is the last that was printed, and was caught by no function."""
-        ending = re.findall(r"(?m)^\S.*", self.following(r"\Z"))
-        if len(ending) == 1:
-            self.blame("python", message=ending[0])
+        unindented = re.findall(r"(?m)^\S.*", self._rest() or "")
+        if len(unindented) == 1:
+            self.complain(unindented[0])
 
     @on(r"Node\.js v[\d.]+$")
     def node_died(self) -> None:
-        if not self.following(r"\Z").strip():
-            self.blame("node", message=error_in(self.preceding(r"\Z")) or "node crashed")
+        if self._rest() == "":
+            self.complain(error_in(self.preceding(r"\Z")) or "node crashed")
 
-    @on(r"(Vitest caught \d+ unhandled errors?) ")
-    def unhandled_errors(self, words: str) -> None:
-        self.blame("vitest", message=words)
+    @on(rf"({SHELL}: .*not found|{PYTHON}No module named .*)$")
+    def never_started(self, line: str) -> None:
+        if self._rest() == "":
+            self.complain(line)
 
-    @on(rf"((?:{'|'.join(WRAPPERS)}).*)")
-    def wrapper_failed(self, line: str) -> None:
-        """Where something passes afterwards, the failure may have been a test's own doing."""
-        after = self.following(r"\Z")
-        if len(after) < 1000 and not re.search(r"(?i)\bok\b|pass|success", after):
-            self.blame("the command", message=line)
+    def _rest(self) -> str | None:
+        """What follows the line at hand, if that is near the end of the output."""
+        near_the_end = len(self._block.text) - self._match.end() < CONTEXT
+        return self.following(r"\Z").rstrip() if near_the_end else None

@@ -49,7 +49,8 @@ XML_CUE = "<testsuite"
 JSON_CUES = ('"numFailedTests"', '"stats": {', '[{"filePath"', '"noqa_row"', '"severity": "')
 COMPLAINT_CUES = (
     *("Coverage f", " coverage does not", "Vitest caught", "Traceback (", "\nNode.js v"),
-    *("make: *** ", "npm error", "BUILD FAILURE", "evaluation failed"),
+    *("make: *** ", "npm error", "BUILD FAILURE", "evaluation failed", "\nvet: "),
+    *("not found\n", ": No module named "),
 )
 
 
