@@ -75,3 +75,13 @@ def test_a_full_disk(small_disk, counter, place):
     result = counter.json("resume", *counter.agent('test "$(cat bugs)" = 1 && echo 0 > bugs'))
     assert (result["outcome"], counter.changed(result)) == ("green", ["bugs", "new"])
     assert counter.state() == before
+
+
+def test_a_new_run_says_that_a_crash_left_edits_in_the_checkout(counter):
+    waiting = counter.outside / "waiting"
+    agent = counter.agent(f'echo 0 > bugs; touch "{waiting}"; sleep 300')
+    run = counter.start("run", "--in-place", *agent)
+    wait_for(waiting.exists)
+    kills.kill(run.pid, "worker")
+    assert "untilgreen resume" in run.communicate()[1]
+    assert "crashed in this checkout" in counter.run()["findings"][0]["reason"]

@@ -1,4 +1,5 @@
 import os
+import sys
 import tomllib
 
 import pytest
@@ -78,3 +79,11 @@ def test_with_no_gate_nothing_is_written(make_project, arguments, code):
     done = project.untilgreen("init", *arguments)
     assert (done.returncode, "--gate" in done.stderr) == (code, True)
     assert not (project.root / "untilgreen.toml").exists()
+
+
+def test_a_poetry_gate_is_written_without_this_machines_paths(make_project):
+    files = {"pyproject.toml": "[tool.poetry]\n", "tests/test_a.py": "def test_a(): pass\n"}
+    project = make_project(files)
+    project.program("poetry", f'echo "{sys.prefix}"')
+    project.untilgreen("init")
+    assert '"poetry run python -m pytest"' in project.read("untilgreen.toml")
