@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -90,6 +91,7 @@ def run_in(
         printed: dict[str, Any] = json.loads(out.read_bytes())
     except ValueError:
         said = Secrets(place.env).mask(ends_of(err, 1000))[-300:]
+        said = re.sub(r"[^.]*`untilgreen resume`.", "", said)  # no help with a throwaway repo
         return Run(id="", reason=one_line(f"Its process died. {said}"))
     if printed["run"] in Store(repo).ids():
         return Store(repo).load(printed["run"])

@@ -48,6 +48,13 @@ def test_an_outage_is_counted_apart_and_can_be_tried_again(shop):
     assert calls(shop) == ["good", "away", "away"]
 
 
+def test_a_trial_whose_process_dies_is_counted_apart(shop):
+    agents(shop, fragile=f"mkdir {shop.outside}/once && kill -9 $PPID; {FIX}")
+    lost, next_one = shop.json("compare", "--trials", 2)["results"]
+    assert (lost["outcome"], lost["valid"], next_one["outcome"]) == ("lost", False, "green")
+    assert "resume" not in lost["reason"]
+
+
 def test_the_version_is_recorded_and_no_valid_trial_is_an_error(shop):
     said = "Not logged in · Please run /login"
     event = json.dumps({"type": "result", "subtype": "success", "is_error": True, "result": said})
