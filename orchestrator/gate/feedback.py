@@ -1,5 +1,6 @@
 """Tells the agent what failed, where and how, within a budget of bytes."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from textwrap import indent
@@ -39,7 +40,7 @@ def _head(stage: StageResult) -> Iterator[str]:
         yield "The run stopped early, so more may fail than is listed."
     if stage.produced:
         yield "Files that it produced: " + _cut(", ".join(stage.produced), 1000)
-    if stage.log:
+    if os.path.isfile(stage.log):  # `untilgreen gate` keeps none
         yield f"Its output: {stage.log}"
 
 

@@ -84,3 +84,8 @@ def test_the_end_of_the_output_is_given_only_when_nothing_else_explains(told):
 def test_a_missed_coverage_threshold_is_shown():
     text = describe(verdict_of(read_case("pytest-cov-threshold.txt")), None, 6000)
     assert "not reached" in text
+
+
+def test_the_gate_command_names_no_log_since_it_keeps_none(make_project):
+    done = make_project({"a": ""}).untilgreen("gate", "--gate", "echo no; false")
+    assert "is red" in done.stdout and "Its output" not in done.stdout
