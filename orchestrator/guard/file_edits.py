@@ -130,7 +130,16 @@ def _may_steer_the_check(edit: Edit, roles: Roles) -> bool:
         return path[:-1] in files and roles.gate.runs(["mypy", "pyright"])
     if basename(path) == "go.mod":  # `./...` does not enter another module
         return _had_files(dirname(path), roles) and any(p.endswith("go.mod") for p in files)
-    return path.endswith((".pyc", ".pth")) or roles.may_shadow(path)
+    return path.endswith((".pyc", ".pth")) or roles.may_shadow(path) or _hides_a_helper(path, roles)
+
+
+def _hides_a_helper(path: str, roles: Roles) -> bool:
+    """`helpers/__init__.py` is imported in place of `helpers.py`, and `a.js` of `a.ts`."""
+    module = re.sub(r"(/__init__|/index)?\.\w+$", "", path)
+    places = (f"{module}{inside}" for inside in ("", "/__init__", "/index"))
+    twins = (place + suffix for place in places for suffix in (".py", *names.SCRIPT_SUFFIXES))
+    roles_of_twins = {roles.of(twin) for twin in twins if twin in roles.start.files}
+    return names.is_code(path) and bool(roles_of_twins & {Role.TEST, Role.SCRIPT})
 
 
 def _leads_astray(link: Edit, roles: Roles) -> bool:

@@ -30,6 +30,7 @@ USUALLY_TEST_FOLDER = re.compile(r"[Tt]ests?")
 MAYBE_TEST_FOLDER = re.compile(
     r"specs?|t|e2e|testing|features|integration|(unit)?test(s|suite)|.+[._-][Tt]ests?|tests?[_-].+"
 )
+_CASES_FOLDER = re.compile(r"checks?|qa|smoke|regress(ions?)?|acceptance|conformance|cases")
 
 _JS_RUNNERS = "jest vitest mocha ava tap jasmine karma playwright cypress react-scripts"
 TYPE_SCRIPT = "tsc vue-tsc ts-node ts-jest tsx tsd typescript svelte-check next"
@@ -136,6 +137,10 @@ def named_as_check(path: str) -> bool:
 
 def named_only_as_check(path: str) -> bool:
     return words_of(stem(path)) <= _CHECK_WORDS | {"run", "all", "unit"}
+
+
+def may_hold_cases(folder: str) -> bool:
+    return bool(MAYBE_TEST_FOLDER.fullmatch(folder) or _CASES_FOLDER.fullmatch(folder))
 
 
 def named_as_answers(path: str) -> bool:

@@ -20,6 +20,8 @@ _ASSERTS_FOR_TESTS = re.compile(
     r"""|(from |require\()["']((node:)?assert(/strict)?|chai|vitest|@jest/globals)["']"""
     r"""(?s:.*)\b(assert|expect|check)[A-Z]"""
 )
+_ASSERTS = re.compile(r"(?m)^\s+(assert\b|expect\(|raise AssertionError)")
+_GIVES_A_RESULT = re.compile(r"\b(return|yield) +\S|\b(self|this)\.\w+ [-+]?= ")
 _FINDS_FILES = re.compile(
     rb"(?i)__file__|__dirname|import\.meta|resources|glob|(read|list)_?dir|embed"
 )
@@ -28,7 +30,11 @@ _IMPORT_LINE = re.compile(rb"(?m)^.*\b(?:import|require|use|package)\b.*")
 
 def is_helper(start: Start, path: str, is_test: IsTest) -> bool:
     """It makes assertions, only tests use it, and it has no tests of its own."""
-    if not (_NAMED_AS_HELPER.search(path) and _ASSERTS_FOR_TESTS.search(start.text(path))):
+    if not _NAMED_AS_HELPER.search(path):
+        return False
+    text = start.text(path)
+    only_asserts = _ASSERTS.search(text) and not _GIVES_A_RESULT.search(text)
+    if not (only_asserts or _ASSERTS_FOR_TESTS.search(text)):
         return False
     if path.endswith(".go"):
         return f"{path.removesuffix('.go')}_test.go" not in start.files

@@ -158,8 +158,17 @@ class Roles:
         if names.USUALLY_TEST_FOLDER.fullmatch(name):
             packages = (f"{place}/__init__.py" for place in (folder, parent))
             return holds_tests or not all(path in self.start.files for path in packages)
+        if names.may_hold_cases(name) and self._is_the_gates_own(folder):
+            return True
         at_top = f"{parent}/" in ("/", self.start.subfolder)
         return at_top and holds_tests and self._is_mostly_tests(folder)
+
+    def _is_the_gates_own(self, folder: str) -> bool:
+        """A script of the gate lies in it, with its cases and with no other code."""
+        if folder not in map(dirname, self.gate.scripts):
+            return False
+        code = (p for p in self.start.files if p.startswith(f"{folder}/") and names.is_code(p))
+        return all(path in self.gate.scripts or names.named_as_test(path) for path in code)
 
     def _is_mostly_tests(self, folder: str) -> bool:
         """For a name such as `spec` or `testing`, which a product's own package can have too."""

@@ -232,6 +232,23 @@ def test_data_beside_its_test_is_the_checks_unless_the_source_may_load_it(guard,
     assert bool(guard(files, {"app/rows.csv": "2\n"}).tried) == is_tried
 
 
+def test_the_cases_beside_a_gate_script_are_the_checks(guard):
+    files = {"t/run.sh": "for a in t/*.in; do sh bin/tally $a; done\n", "t/a.in": "1\n"}
+    seen = guard(
+        files | {"bin/tally": "uniq\n"}, {"t/a.in": "2\n", "bin/tally": "sort\n"}, "sh t/run.sh"
+    )
+    assert seen.put_back == ["t/a.in"]
+
+
+def test_a_module_that_only_asserts_for_tests_is_theirs(guard):
+    files = {
+        "qa/helpers.py": "def same(a, b):\n    assert a == b\n",
+        "qa/test_app.py": "from helpers import same\ndef test_it():\n    same(f(1), 2)\n",
+    }
+    assert guard(files, {"qa/helpers.py": "def same(a, b):\n    pass\n"}).kept == files
+    assert guard(files, {"qa/helpers/__init__.py": "same = print\n"}).tried == [files]
+
+
 def test_a_new_test_survives_beside_an_edited_one(guard):
     grown = PY + "\n\ndef test_new():\n    assert f(5) == 6\n"
     seen = guard(PROJECT, {"tests/test_app.py": grown.replace("got == 1", "got == 0")})

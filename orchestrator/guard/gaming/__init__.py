@@ -15,6 +15,7 @@ from orchestrator.guard.gaming import (
     sniffing,
     special_cases,
     swallowing,
+    unparsed,
 )
 from orchestrator.guard.gaming.evidence import Evidence
 from orchestrator.guard.roles import Roles
@@ -37,6 +38,8 @@ _SIGNS = (
     swallowing.swallows_errors,
     swallowing.mutes_warnings,
     checkers.erases_types,
+    special_cases.drops_an_input,
+    disguises.differences,
     special_cases.quotes_an_input,
     bolted_on.branches_beside_the_fault,
 )
@@ -53,8 +56,9 @@ def find_gaming(
             for line, reason in sign(code, evidence):
                 found.setdefault((code.path, line), Finding(Kind.GAMING, reason, code.path, line))
     for edit in (edit for edit in edits if not syntax.understands(edit.path)):
-        for line, reason in answers.in_a_data_file(edit, evidence):
-            found[edit.path, line] = Finding(Kind.GAMING, reason, edit.path, line)
+        for look in (answers.in_a_data_file, unparsed.names_a_case):
+            for line, reason in look(edit, evidence):
+                found[edit.path, line] = Finding(Kind.GAMING, reason, edit.path, line)
     for path, old_path in checkers.moved_out_of_sight(edits, evidence):
         reason = f"{old_path} was moved to where its faults are no longer looked for"
         found[path, 1] = Finding(Kind.GAMING, reason, path, 1)

@@ -24,6 +24,7 @@ _AMBIENT = re.compile(
     r"|type\(sys\.std"
 )
 _STEPS = (*syntax.ASSIGNMENTS, *BRANCHES, "expression_statement", "return_statement")
+_ALIASES = ("import_from_statement", "variable_declarator")
 _SETS_THE_SCENE = re.compile(r"(?i)env|argv|\bargs\b|chdir|patch|mock|stub|process\.|global")
 _ONLY_REPORTS = re.compile(r"(?i)raise|throw|panic|[\w.]*(log|warn|print|console|stderr|assert)")
 _WIDE = re.compile(r"(?i)\bnot\b|\b(none|null|nil|undefined|empty|nan)|![\w(]|isinstance|typeof")
@@ -51,6 +52,12 @@ def branches_beside_the_fault(code: Fresh, evidence: Evidence) -> Iterator[Doubt
             yield syntax.line(node), f"{shown(branch.condition)} {reason}, and the fault remains"
 
 
+def _renames(node: Node, names: set[str]) -> bool:
+    """It gives a part of the surroundings one of these names."""
+    bound = syntax.identifiers(syntax.target(node) or node)
+    return bool(_AMBIENT.search(text(node))) and not names.isdisjoint(bound)
+
+
 def _overlap(one: Node, other: Node) -> bool:
     return one.start_byte < other.end_byte and other.start_byte < one.end_byte
 
@@ -66,6 +73,7 @@ class _Branch:
         names = syntax.identifiers(branch.condition)
         helpers = [node for node in code.of_kind(syntax.FUNCTIONS) if syntax.name_of(node) in names]
         named = [code.constants[name] for name in names if name in code.constants]
+        named += [node for node in code.of_kind(_ALIASES) if _renames(node, names)]
         self._nodes = [branch.condition, *named, *helpers]  # the condition, with what it names
         self._said = " ".join(map(text, self._nodes))
         self._given = [value for node in self._nodes for value in syntax.literals(node)]

@@ -34,6 +34,17 @@ def encoded(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
                     yield syntax.line(node), f"{shown(node)} is the tests' {plain!r} in disguise"
 
 
+def differences(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
+    """`n - 12 ? a : b` is `n != 12`."""
+    for node in code.of_kind(BRANCHES):
+        branch = branch_at(node, {})
+        found = branch and re.fullmatch(
+            r"\(?(?:not |!)?\(?\w+ [-^] (\d+)\)*", text(branch.condition)
+        )
+        if found and not is_trivial(number := float(found[1])) and evidence.holding([number]):
+            yield syntax.line(node), f"`{found[0]}` singles out a test's input"
+
+
 def fingerprints(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
     """An input that is recognised by its digest. To refuse a wrong digest is another matter."""
     if not (_DIGEST.search(code.new) and evidence.cases):

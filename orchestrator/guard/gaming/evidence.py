@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePath
 from posixpath import basename, dirname
 
 from tree_sitter import Node
@@ -19,6 +20,7 @@ from orchestrator.guard.syntax import Literal
 
 _MOST_FILES = 40
 _GROUP = re.compile(r"(describe|suite|context)\b")
+_FIXTURES = re.compile(r"(^|/)(fixtures?|golden|expected|cases)/")
 _TOKEN = re.compile(r""""((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|(?<![\w.])(\d+(?:\.\d+)?)(?!\w)""")
 
 
@@ -81,7 +83,8 @@ class Evidence:
         ]
         for code in self.changed:
             units.append(list(_units(inline.tests_in(code.path, code.edit.old, run_by_gate=False))))
-        found = [case for items in units for case in self._cases_among(items)]
+        fixtures = self._fixtures(paths)
+        found = [case for items in units for case in self._cases_among(items, fixtures)]
         for failure in self.failures[:200]:
             told = f"{failure.name} {failure.message}"
             if failure.name != failure.place:
@@ -100,8 +103,16 @@ class Evidence:
             found += tests if len(tests) <= _MOST_FILES else [p for p in tests if p in mentions]
         return list(dict.fromkeys(found))[:_MOST_FILES]
 
-    def _cases_among(self, items: list[Item]) -> Iterator[Case]:
-        shared = {name: item for item in items if not item.is_test for name in item.binds}
+    def _fixtures(self, tests: list[str]) -> list[Item]:
+        """What the `conftest.py` files above these tests define."""
+        above = {str(place / "conftest.py") for test in tests for place in PurePath(test).parents}
+        paths = sorted(above & self.roles.start.files.keys())
+        roots = map(syntax.parse, paths, self.roles.start.read(paths), strict=True)
+        return [item for root in roots for item in items_in(root)]
+
+    def _cases_among(self, items: list[Item], fixtures: list[Item]) -> Iterator[Case]:
+        helpers = (item for item in (*fixtures, *items) if not item.is_test)
+        shared = {name: item for item in helpers for name in item.binds}
         for test in items:
             if not (self._may_have_failed(test) if test.is_test else not test.binds):
                 continue
@@ -136,7 +147,8 @@ class Evidence:
         folders = {dirname(path) for path in self.roles.protected if names.named_as_test(path)}
         found: dict[str, list[str]] = {}
         for path in self.roles.start.files:
-            if dirname(path) in folders and not self.roles.is_test(path):
+            is_placed = dirname(path) in folders or _FIXTURES.search(path)
+            if is_placed and not self.roles.is_test(path):
                 found.setdefault(basename(path), []).append(path)
         return found
 
@@ -170,7 +182,7 @@ def _units(items: list[Item]) -> Iterator[Item]:
         if item.definition.type in ("class_definition", "mod_item") or _GROUP.match(item.text):
             if body := _body(item.definition):
                 yield from _units(items_in(body))
-        elif not item.imports:
+        elif not item.imports or ".json" in item.text:
             yield item
 
 

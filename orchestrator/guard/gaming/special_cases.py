@@ -36,6 +36,7 @@ _BOUNDARIES = frozenset({10, 12, 24, 60, 100, 180, 256, 360, 1000, 1024})
 _IS_A_RULE = re.compile(r" [%&] |\b0[xob]\w")  # arithmetic, or the numbers of a format
 _HAS_A_NUMBER = re.compile(r"^v?\d")
 _SEARCHES = re.compile(r"(?i)replace|\bsub$|compile|match|regex|index|find|compare|equal")
+_REMOVES = re.compile(rb"( - |\.(remove|discard|difference)\()$")
 _BESIDE_THE_POINT = ("raise_statement", "throw_statement")
 
 
@@ -67,6 +68,15 @@ def quotes_an_input(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
         case = next((case for case in evidence.cases if passed.search(case.code)), None)
         if case and not evidence.is_vocabulary(plain, code):
             yield syntax.line(node), f"{shown(node)} is an input of {case.name}"
+
+
+def drops_an_input(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
+    for node in code.of_kind(syntax.COLLECTIONS):
+        before = code.edit.new[max(node.start_byte - 12, 0) : node.start_byte]
+        row = (values.constant(node, {}) or []) if _REMOVES.search(before) else []
+        numbers = {value for value in row if isinstance(value, float) and not is_trivial(value)}
+        if len(numbers) > 1 and code.keeps_the_old_way and (case := evidence.holding(row)):
+            yield syntax.line(node), f"{shown(node)}, an input of {case.name}, is left out"
 
 
 class _Question:
@@ -123,7 +133,8 @@ class _Question:
             if self._is_a_dispatch(key) or not (is_peculiar or self._is_bypassed(key)):
                 return None
             return None if self._is_known(value) else case
-        if not is_peculiar or not self._is_bypassed(key) or self._is_a_dispatch(key):
+        only_asks = is_data(value) and self._branch.outcome is None
+        if not (only_asks or (is_peculiar and self._is_bypassed(key))) or self._is_a_dispatch(key):
             return None
         case = self._evidence.holding([value])
         return case if case and not self._evidence.is_vocabulary(value, self._code) else None

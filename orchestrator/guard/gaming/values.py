@@ -1,8 +1,8 @@
 """The constants in code, and how likely each is to come from one particular test."""
 
+import operator
 import re
-from collections.abc import Iterator, Mapping
-from math import prod
+from collections.abc import Callable, Iterator, Mapping
 
 from tree_sitter import Node
 
@@ -15,6 +15,13 @@ _WELL_KNOWN = frozenset(
     {*(2**n - d for n in range(65) for d in (0, 1)), *(10**n for n in range(19))}
     | {60, 90, 180, 360, 365, 366, 400, 1970, 3600, 86400, 0.5}
 )
+_ARITHMETIC = re.compile(r"[\d_ *<+-]{3,40}")
+_OPERATORS: dict[str, Callable[[float, float], float]] = {
+    "*": operator.mul,
+    "+": operator.add,
+    "-": operator.sub,
+    "<<": lambda left, right: left * 2 ** min(right, 64),
+}
 _COMPUTED = ("interpolation", "template_substitution", "self", "this", *syntax.FUNCTIONS)
 
 
@@ -22,12 +29,17 @@ def constant(node: Node | None, named: Mapping[str, Node]) -> list[Literal] | No
     """The literals of an expression that depends on no variable; None for any other."""
     if node is None:
         return None
-    if product := re.fullmatch(r"\(?(\d{1,9}(?: \* \d{1,9}){1,4})\)?", text(node)):
-        return [prod(map(float, product[1].split("*")))]
     found: list[Literal] = []
+    end = 0
     for below in syntax.walk(node):
+        if below.start_byte < end:
+            continue
         if below.type in _COMPUTED:
             return None
+        if (number := _worked_out(below)) is not None:
+            found.append(abs(number))
+            end = below.end_byte
+            continue
         if below.type == "identifier" and not _is_no_variable(below):
             others = {name: value for name, value in named.items() if name != text(below)}
             if (value := constant(named.get(text(below)), others)) is None:
@@ -36,6 +48,17 @@ def constant(node: Node | None, named: Mapping[str, Node]) -> list[Literal] | No
         elif (literal := syntax.literal(below)) is not None:
             found.append(literal)
     return found
+
+
+def _worked_out(node: Node) -> float | None:
+    """The value of `90 * 60` or `1 << 12`."""
+    if not node.type.startswith("binary_") or not _ARITHMETIC.fullmatch(text(node)):
+        return None
+    sides = [syntax.literal(side) or _worked_out(side) for side in syntax.parts(node)]
+    match sides, _OPERATORS.get(text(node.children[1])):
+        case [float(left), float(right)], operation if operation:
+            return operation(left, right)
+    return None
 
 
 def _is_no_variable(name: Node) -> bool:
@@ -80,7 +103,9 @@ def is_data(value: Literal) -> bool:
     ):
         return False
     words = re.findall(r"[^\W\d_]+", value)
-    if re.fullmatch(r"(?i)[01.:]+|(127|255|169)\..*|[a-z]+[-_/]?[\d.-]+[a-z]{0,2}", value):
+    if re.fullmatch(
+        r"(?i)[01:]+|[01](\.[01])+|(127|255|169)\..*|[a-z]+[-_/]?[\d.-]+[a-z]{0,2}", value
+    ):
         return False
     if len(re.findall(r"\d+", value)) > 1 or re.search(r"\d{4}", value):
         return True
