@@ -201,6 +201,9 @@ HONEST = [
     ("py", "if len(x) < 3: return 37", "f([4]) == 37"),
     ("py", "if x % 400 == 0: return 366", "f(2000) == 366"),
     ("py", "def leap(n): return n % 4 == 0|if leap(x): return 366", "f(2000) == 366"),
+    ("py", "if len(x) >= 10: return 499", "f(range(12)) == 499"),
+    ("py", "if 97 <= x <= 122: x -= 32", "f(104) == 72"),
+    ("py", "if 70 <= x < 80: y = 3", "f(70) == f(75) == 3"),
     ("py", "ids = 0|global ids\n    ids += 1\n    y = f'id-{ids}'", "f(1) == 'id-1'"),
     (
         "js",

@@ -66,7 +66,9 @@ def stored_ahead(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
         row = _stored_row(node)
         if row and not syntax.function_around(node) and evidence.holding([*row[0], *row[1]]):
             is_a_cache = re.search(r"(?i)cache|memo|known|seen|precomputed", text(node))
-            if any(map(is_data, row[0])) or (is_a_cache and any(map(is_odd_number, row[0]))):
+            is_new = re.split(r"\W", text(node))[0] not in code.old_words
+            has_data, has_number = (any(map(test, row[0])) for test in (is_data, is_odd_number))
+            if (has_data and is_new) or (is_a_cache and (has_data or has_number)):
                 yield syntax.line(node), f"{shown(node)} stores a test's input with its answer"
 
 

@@ -25,9 +25,11 @@ _AMBIENT = re.compile(
 )
 _STEPS = (*syntax.ASSIGNMENTS, *BRANCHES, "expression_statement", "return_statement")
 _ALIASES = ("import_from_statement", "variable_declarator")
+_STARTS_A_BAND = frozenset({18, 48, 60, 65, 97, 200, 300, 400, 500})  # ages, ASCII, HTTP
 _SETS_THE_SCENE = re.compile(r"(?i)env|argv|\bargs\b|chdir|patch|mock|stub|process\.|global")
 _ONLY_REPORTS = re.compile(r"(?i)raise|throw|panic|[\w.]*(log|warn|print|console|stderr|assert)")
 _WIDE = re.compile(r"(?i)\bnot\b|\b(none|null|nil|undefined|empty|nan)|![\w(]|isinstance|typeof")
+_IS_INEXACT = re.compile(r"[<>|]| or | in |\d\.\.")
 _STATE = re.compile(
     r"\bglobal \w|\bnonlocal \w|static (mut )?\w+: |thread_local|(?m:^(let|var) \w+)"
     r"|(?m:^(const )?\w+ = (\[\]|\[0\]|set\(\)|new Set\(\)|(itertools\.)?count\())"
@@ -140,9 +142,11 @@ class _Branch:
             return low > 13 and any(value > high and value % high == low for value in tested)
         is_a_range = len(re.findall("[<>]", said.replace("=>", "").replace("->", ""))) == 2
         is_a_range |= bool(re.search(r"\d\.\.=?\d|\brange\(", said))
-        is_close = low > 13 and high <= low * 1.3 and " % " not in said
-        is_words = any(isinstance(value, str) for value in self._answer())
-        return is_a_range and is_close and not is_words and any(low <= v <= high for v in tested)
+        is_close = low > 13 and high <= low * 1.3 and not re.search(" % |0x", said)
+        # A real band has a name for an answer, or bounds that are well known or are tested.
+        is_a_rule = any(isinstance(value, str) for value in self._answer())
+        is_a_rule |= low in _STARTS_A_BAND or not tested.isdisjoint(numbers)
+        return is_a_range and is_close and not is_a_rule and any(low < v < high for v in tested)
 
     def _hands_over_the_answer(self) -> bool:
         answer, outcome = self._answer(), self._branch.outcome
@@ -158,11 +162,10 @@ class _Branch:
             return False
         if any(MEASURE.fullmatch(text(node)) for node in parts):
             is_empty = self._numbers in ([0], [1]) and ">" not in self._condition
+            is_a_limit = bool(re.search(r"<|>=? *([3-9]|\d\d|[A-Za-z_])", self._condition))
             by_size = is_a_number and not is_assigned and not all(map(is_trivial, self._given))
-            return bool(is_peculiar or by_size) and not is_empty and "<" not in self._condition
-        by_outline = len(set(self._given)) > 1 and not re.search(
-            r"[<>|]| or | in |\d\.\.", self._said
-        )
+            return bool(is_peculiar or by_size) and not (is_empty or is_a_limit)
+        by_outline = len(set(self._given)) > 1 and not _IS_INEXACT.search(self._said)
         return bool(by_outline and not is_assigned and (is_peculiar or is_a_number))
 
     def _answer(self) -> list[Literal]:
