@@ -17,7 +17,12 @@ from orchestrator.workspace.byproducts import GateOutputs
 from orchestrator.workspace.checkpoints import Site
 from orchestrator.workspace.copy import Copy, share_history
 from orchestrator.workspace.files import git_for, remove_tree, snapshot, write_files
-from orchestrator.workspace.in_place import InPlace, restore_git_state, save_git_state
+from orchestrator.workspace.in_place import (
+    InPlace,
+    head_has_moved,
+    restore_git_state,
+    save_git_state,
+)
 from orchestrator.workspace.toolchains import untie
 from orchestrator.workspace.trees import Trees
 
@@ -130,5 +135,11 @@ def recover(repo: Repo, record: Record, trees: Trees) -> None:
             run.latest = trees.commit(tree, "Work found after a crash", run.latest)
             repo.git("update-ref", f"{run.refs}/latest", run.latest)
     run.agent_at_work = False
+    state = record.folder / GIT_STATE
+    if (state / "state.json").exists() and head_has_moved(repo, state):
+        # The commits may be the user's own, made since the crash.
+        remove_tree(state)
+        note = "HEAD has moved since this run began, so the edits left by its crash stay in place"
+        run.findings.append(Finding(Kind.NOTE, note))
     record.save()
     close_site(repo, record, trees, None)

@@ -75,6 +75,12 @@ def save_git_state(repo: Repo, folder: Path, run: str) -> None:
     draft.replace(folder / "state.json")
 
 
+def head_has_moved(repo: Repo, folder: Path) -> bool:
+    state = json.loads((folder / "state.json").read_text())
+    head = state["head"]
+    return bool(_head(repo) != head or _refs(repo).get(head) != state["refs"].get(head))
+
+
 def restore_git_state(repo: Repo, folder: Path, keep_under: str) -> list[str]:
     """Undo what git commands did during the run; return a note for each thing put back."""
     state = json.loads((folder / "state.json").read_text())

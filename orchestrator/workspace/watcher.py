@@ -40,7 +40,12 @@ class Watcher:
 
     def look(self) -> Difference:
         """What changed since the last look."""
-        return self._look_at(self._hints.take())
+        paths = self._hints.take()
+        # A write changes all of a file's names, and only one is hinted at. Cargo makes such links.
+        if paths and any(map(self._has_other_names, paths)):
+            self._hints.give_up()
+            paths = None
+        return self._look_at(paths)
 
     def missed_something(self) -> bool:
         """Whether the looks so far were incomplete. If so, the next one makes up for it."""
@@ -58,6 +63,12 @@ class Watcher:
         if written := {path[:end] for path in paths for end in (*_slashes(path), len(path))}:
             self._look_at([path for path in written if not self._is_known_folder(path)])
             time.sleep(_CLOCK_TICK)  # so that the next write gets a later change time
+
+    def _has_other_names(self, path: str) -> bool:
+        with suppress(OSError):
+            about = os.lstat(self._root + path)
+            return stat.S_ISREG(about.st_mode) and about.st_nlink > 1
+        return False
 
     def _is_known_folder(self, path: str) -> bool:
         place = self._root + path

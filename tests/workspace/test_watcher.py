@@ -46,3 +46,12 @@ def test_a_look_reports_every_change(tmp_path):
         assert not watcher.missed_something()
         before, seen = after, seen + len(found.changed)
     assert seen > 30
+
+
+def test_a_new_hard_link_is_seen_under_both_names(tmp_path):
+    (tmp_path / "built").touch()
+    watcher = Watcher(tmp_path)
+    time.sleep(0.011)
+    (tmp_path / "link").hardlink_to(tmp_path / "built")
+    found = watcher.look()
+    assert (found.added, found.changed) == (["link"], ["built"])
