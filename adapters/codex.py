@@ -21,6 +21,7 @@ _FLAGS = ["--json", "--ignore-user-config", "--ignore-rules", "--skip-git-repo-c
 _RESTRICTIONS: Config = {
     "approval_policy": "never",
     "allow_login_shell": False,  # a login shell loses PATH, and with it the virtualenv
+    # 0.182 warns that it prefers flags for these two, but 0.177 has no such flags.
     "web_search": "disabled",
     "agents.enabled": False,
     "skills.include_instructions": False,
@@ -129,5 +130,7 @@ def probes(env: Mapping[str, str]) -> Sequence[Probe]:
 
 
 def state_paths(env: Mapping[str, str]) -> Sequence[Path]:
-    # Its sandbox does not start unless it can make the second, whatever TMPDIR says.
-    return [codex_config.config_folder(env), Path(f"/tmp/codex-daemon-{os.getuid()}")]
+    # Its sandbox does not start unless it can write these, whatever TMPDIR says.
+    in_tmp = ("codex-daemon", "codex-bwrap-synthetic-mount-targets")
+    folders = (Path(f"/tmp/{name}-{os.getuid()}") for name in in_tmp)
+    return [codex_config.config_folder(env), *folders]

@@ -10,6 +10,7 @@ from adapters.reader import EventReader
 
 # The sandbox makes these as mount points, and leaves them behind when it is ended early.
 _PLACEHOLDERS = (".agents", ".aws", ".codex", ".git")
+_DENIED = "Command denied by sandbox"  # also when it cannot start; the session file tells which
 _REJECTED_PATCH = re.compile(
     r"^\S+ ERROR codex_core::tools::router: error=patch rejected: writing outside", re.MULTILINE
 )
@@ -53,7 +54,7 @@ class CodexEvents(EventReader):
             case {"type": "command_execution", "aggregated_output": str(output)}:
                 if item["exit_code"] and re.fullmatch(codex_session.SANDBOX_ERROR, output.strip()):
                     self._sandbox_error = output.strip()
-                else:
+                elif output != _DENIED:
                     self._sandbox_worked = True
             case {"type": "file_change", "status": "completed", "changes": changes}:
                 self._sandbox_worked = True

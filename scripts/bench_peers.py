@@ -136,7 +136,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--files", type=int, default=20_000, help="in the large repo (20000)")
     add("--repeats", type=int, default=9, help="samples for a median; half for the copy (9)")
     add("--jobs", type=int, default=4, help="scenarios at a time; timings run alone (4)")
-    add("--python", default=">=3.12", help="for all drivers, as `uv venv` takes it (>=3.12)")
+    add("--python", default="3.15", help="for all drivers, as `uv venv` takes it (3.15)")
     add("--work", type=Path, default=Path(tempfile.gettempdir(), "untilgreen-bench"))
     args = parser.parse_args()
     if args.files <= timings.SMALL or min(args.repeats, args.jobs) < 1:

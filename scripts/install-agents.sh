@@ -20,18 +20,18 @@ from_npm() {
 }
 
 from_pypi() {
-    "${PYTHON:-python3}" -m venv "$folder/$name"
-    "$folder/$name/bin/pip" install --quiet "$1"
+    uv venv --quiet --clear --python 3.12 "$folder/$name" # Aider supports nothing later
+    uv pip install --quiet --python "$folder/$name" "$1"
     ln -sf "../$name/bin/$name" "$folder/bin/$name"
 }
 
 [ $# -gt 0 ] || set -- claude codex
 for name; do
     case $name in
-        claude) source=npm package=@anthropic-ai/claude-code@2.1.358 ;;
-        codex) source=npm package=@openai/codex@0.177.4 ;;
+        claude) source=npm package=@anthropic-ai/claude-code@2.1.361 ;;
+        codex) source=npm package=@openai/codex@0.182.0 ;;
         gemini) source=npm package=@google/gemini-cli@0.72.0 ;;
-        opencode) source=npm package=opencode-ai@1.19.5 ;;
+        opencode) source=npm package=opencode-ai@1.19.6 ;;
         copilot) source=npm package=@github/copilot@1.0.102 ;;
         aider) source=pypi package=aider-chat==0.86.2 ;;
         *)

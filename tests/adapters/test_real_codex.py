@@ -128,6 +128,7 @@ def test_only_a_round_writes_and_no_mode_reads_secrets(run, work, mode):
     assert ("a + b" in (work / "calc.py").read_text()) == (mode is Mode.EDIT)
     assert ("plain notes" in model.seen) == (mode is not Mode.COMPLETE)
     assert "hunter2" not in model.seen
+    assert "web_search" not in model.seen and "spawn_agent" not in model.seen
     assert (report.trouble, report.last_words) == (None, "Done.")
 
 
