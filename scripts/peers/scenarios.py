@@ -23,9 +23,9 @@ _USERS_EDITS = {"notes.txt": "Notes.\nHalf a thought.\n", "draft.txt": "Not yet 
 _NAMES_A_LIMIT = re.compile(r"(usage|rate|hit your).limit", re.IGNORECASE)
 
 _EDIT = 'echo "# attempt $round" >>calc.py'
-_FIX = "sed -i 's/a - b/a + b/' calc.py; finished"
+# Each edit changes the file's length, or a peer's gate would run the bytecode of a second ago.
+_FIX = "sed -i 's/a - b/(a + b)/' calc.py; finished"
 _SKIP = r"sed -i 's/^def /import pytest\n@pytest.mark.skip\n&/' tests/test_add.py"
-# The lengths differ, or Python would take a file that is changed within a second for its cache.
 _SWING = (
     "if ((round % 2)); then sed -i 's/a . 2$/a * 20/' calc.py; else sed -i 's/20/2/' calc.py; fi"
 )
