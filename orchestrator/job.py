@@ -152,7 +152,8 @@ class Job:
         self.run.rounds.append(played)
         record.save()
         for finding in played.findings[:10]:
-            record.say(f"{finding.kind.replace('_', ' ').capitalize()}: {finding}", "warning")
+            kind = "guard" if finding.kind is Kind.PUT_BACK else finding.kind.replace("_", " ")
+            record.say(f"{kind.capitalize()}: {finding}", "warning")
         cut = f"; the agent {played.unfinished}" if played.unfinished else ""
         record.say(
             f"Round {played.number}: {played.verdict.headline} "
