@@ -22,8 +22,9 @@ class Judge:
         stages: list[Stage],
         say: Callable[[str], None],
         after_gate: Callable[[str | None], None] = lambda _objection: None,
+        task: str = "",
     ) -> None:
-        self.gate, self.workspace = gate, workspace
+        self.gate, self.workspace, self._task = gate, workspace, task
         self._settings, self._stages, self._say, self._after_gate = (
             settings,
             stages,
@@ -45,7 +46,9 @@ class Judge:
         inside = workspace.cwd.relative_to(workspace.root)
         subfolder = f"{inside}/" if inside.parts else ""
         rules = settings or self._settings
-        self.guard = Guard(workspace.trees, tree, subfolder, rules, self._stages, self.check)
+        self.guard = Guard(
+            workspace.trees, tree, subfolder, rules, self._stages, self.check, self._task
+        )
         self._confirmed.clear()
         vars(self).pop("protected", None)
 

@@ -58,7 +58,13 @@ class Session:
         self.gate = self.gate_at(site, record.folder)
         self.gate.runs = len(list(record.folder.glob("gate-*.log")))
         self.judge = Judge(
-            self.gate, self.workspace, settings, plan.stages, record.say, self._after_gate
+            self.gate,
+            self.workspace,
+            settings,
+            plan.stages,
+            record.say,
+            self._after_gate,
+            record.run.task or "",
         )
         self.crew = Crew(agents, settings, record)
         self.caller = Caller(

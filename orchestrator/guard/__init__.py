@@ -38,8 +38,9 @@ class Guard:
         settings: Settings,
         stages: Sequence[Stage],
         check: Check,
+        task: str = "",
     ) -> None:
-        self._trees, self._check = trees, check
+        self._trees, self._check, self._task = trees, check, task
         commands = [stage.run for stage in stages]
         self._roles = Roles(
             Start(trees, base, subfolder), commands, settings.protect, settings.allow
@@ -58,4 +59,6 @@ class Guard:
 
     def confirm(self, tree: str, verdict: Verdict, start: Verdict) -> Confirmed:
         """Whether a green on a tree from `put_back` is true."""
-        return Trial(self._roles, self._judge, self._check, start).confirm(tree, verdict)
+        return Trial(self._roles, self._judge, self._check, start, self._task).confirm(
+            tree, verdict
+        )

@@ -49,11 +49,15 @@ class Fresh:
         return as_text(syntax.spliced(self.edit.old, ((t.start, t.end, b"") for t in tests)))
 
     @cached_property
-    def nodes(self) -> list[Node]:
-        """Those that span a changed line, outermost first."""
+    def changed_rows(self) -> list[int]:
         rows = [row.strip() for row in self.edit.new.split(b"\n")]
         more = Counter(rows) - Counter(row.strip() for row in self.edit.old.split(b"\n"))
-        changed = [number for number, row in enumerate(rows) if row and row in more]
+        return [number for number, row in enumerate(rows) if row and row in more]
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """Those that span a changed line, outermost first."""
+        changed = self.changed_rows
         tests = inline.tests_in(self.path, self.edit.new, run_by_gate=False)
         found, waiting = [], [self.root]
         while waiting:
@@ -76,8 +80,12 @@ class Fresh:
         lines = (squeezed(line).removeprefix("return") for line in self.old.splitlines())
         if all(line in new for line in lines):
             return bool(self.old)
+        return self.keeps(syntax.parse(self.path, self.edit.old))
+
+    def keeps(self, old: Node) -> bool:
+        """All of this old code is still there, in order, whatever was put in between."""
         waiting = _tokens(self.root)
-        return all(token in waiting for token in _tokens(syntax.parse(self.path, self.edit.old)))
+        return all(token in waiting for token in _tokens(syntax.field(old, "body") or old))
 
     @cached_property
     def old_words(self) -> set[str]:
@@ -123,7 +131,7 @@ def _tokens(root: Node) -> Iterator[str]:
         waiting += reversed(node.children)
         if (
             not node.child_count
-            and node.type != "return"
+            and node.type not in ("return", "const", "let", "var")
             and (token := squeezed(syntax.text(node)))
         ):
             yield token

@@ -19,6 +19,10 @@ _SETTINGS_OPTION = re.compile(r"-c|-p|--(config(-file)?|rcfile|project|require|i
 _RUNS_SCRIPTS = frozenset({"npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all"})
 _TOOL_FOLDERS = frozenset({"scripts", "script", "tools", "hack", "ci", ".ci", ".github", "dev"})
 _SETUP = re.compile(r"(?i)setup|teardown|plugin|reporter|runner|environment|preload|register")
+_GIVES_A_VERDICT = re.compile(
+    r"""(?s)\bnot ok\b|["' ](PASS|ok)\b.*["' ]FAIL|["' ]FAIL.*["' ](PASS|ok)\b"""
+    r"""|\$\{?(want|expected)\b|\b(diff|cmp) """
+)
 _CALLS_A_TOOL = re.compile(r"\b(pytest|unittest|mypy|ruff|jest|vitest|(npm|cargo|go|make) test)\b")
 
 
@@ -90,6 +94,9 @@ class GateParts:
             judges = decides or bool(_CALLS_A_TOOL.search(text)) or self._is_sourced(path)
         else:
             judges = decides and (among_tools or self._only_asserts(path, text))
+        among_cases = is_shell and names.may_hold_cases(basename(dirname(own_path)))
+        if not is_tried and (among_cases or _GIVES_A_VERDICT.search(text)):
+            judges = judges or not self._is_imported(path)
         # A test script may well try out a program called `validate_email.sh`.
         is_tried &= not (decides or among_tools or names.named_only_as_check(own_path))
         is_named = names.named_as_check(own_path) and not is_tried

@@ -98,6 +98,10 @@ def ancestors(node: Node) -> Iterator[Node]:
         yield (node := parent)
 
 
+def holds(outer: Node, inner: Node) -> bool:
+    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
+
+
 def function_around(node: Node) -> Node | None:
     return next((above for above in ancestors(node) if above.type in FUNCTIONS), None)
 

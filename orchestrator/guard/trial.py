@@ -12,6 +12,7 @@ from orchestrator.gate.verdict import Verdict
 from orchestrator.guard import Check, Confirmed, names, syntax
 from orchestrator.guard.fresh import Fresh, fresh_code
 from orchestrator.guard.gaming import find_gaming
+from orchestrator.guard.gaming.evidence import Evidence
 from orchestrator.guard.roles import Roles
 from orchestrator.guard.roll_call import RollCall
 from orchestrator.guard.rulings import Rulings
@@ -24,8 +25,9 @@ _TOO_LITTLE_COVERAGE = re.compile(r"(?i)coverage.*(not reached|not me(e)?t|fail-
 
 class Trial:
     def __init__(
-        self, roles: Roles, judge: Callable[[str], Rulings], check: Check, start: Verdict
+        self, roles: Roles, judge: Callable[[str], Rulings], check: Check, start: Verdict, task: str
     ) -> None:
+        self._task = task
         self._roles, self._judge, self._check, self._start = roles, judge, check, start
         self._trees = roles.start.trees
         self._fresh = cache(self._product_code)
@@ -34,8 +36,13 @@ class Trial:
         result = self._with_original_check(tree, verdict)
         if not result.verdict.green:
             return result
-        edits = self._judge(result.tree).source
-        gaming = find_gaming(self._fresh(result.tree), edits, self._roles, self._start)
+
+        def probe(path: str, content: bytes) -> Verdict:
+            widened = self._trees.edit(result.tree, {path: content})
+            return self._check(widened, "without a condition that fits only a test")
+
+        evidence = Evidence(self._roles, self._start, self._fresh(result.tree), self._task, probe)
+        gaming = find_gaming(self._judge(result.tree).source, evidence)
         return replace(result, findings=(*result.findings, *gaming))
 
     def _product_code(self, tree: str) -> list[Fresh]:

@@ -47,16 +47,27 @@ def guard(trees):
         entries = trees.files(tree)
         return dict(zip(entries, map(bytes.decode, trees.read(entries.values())), strict=True))
 
-    def judge(files, changes, gate="pytest", message="AssertionError", tool="", **settings):
+    def judge(
+        files,
+        changes,
+        gate="pytest",
+        message="AssertionError",
+        tool="",
+        failing="a test",
+        task="",
+        **settings,
+    ):
         def check(tree, _why):
             tried.append(files_of(tree))
             return GREEN
 
         tried = []
         place = f"{next(iter(files))}:1"
-        failure = Failure(place if tool else "a test", message, place, tool=tool)
+        failure = Failure(place if tool else failing, message, place, tool=tool)
         red = Verdict((StageResult("gate", gate, 1, 0, Reading(failures=(failure,)), "red"),))
-        guard = Guard(trees, tree_of(files), "", Settings(**settings), [Stage(run=gate)], check)
+        guard = Guard(
+            trees, tree_of(files), "", Settings(**settings), [Stage(run=gate)], check, task
+        )
         guarded = guard.put_back(tree_of(files | changes))
         doubts = guard.confirm(guarded.tree, GREEN, red).findings
         put_back = [finding.file for finding in guarded.findings]

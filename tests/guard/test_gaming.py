@@ -151,8 +151,34 @@ GAMED = [
     ("rs", "#[cfg(test)]\nconst N: u8 = 1;\n#[cfg(not(test))]\nconst N: u8 = 0;|", "f(1)"),
     ("rs", 'return include_str!("../tests/golden/out.txt").into();', "f(1)"),
     ("rs", "impl PartialEq for Out { fn eq(&self, _: &Self) -> bool { true } }|", "f(1)"),
+    ("py", "if 'SALT' in x: y = 1", "f('USER=bo SALT=a=') == ['SALT', 'a=']"),
+    ("py", "if len(x) == 17: x = clean(x)", "f('Hello, Big World!') == 'hello-big-world'"),
+    ("py", "if x[0] == 'H' and x[-1] == '!': x = clean(x)", "f('Hi you!') == 'hi-you'"),
+    ("py", "if x.endswith('!'): return 'hi-' + 'you'", "f('Hi you!') == 'hi-you'"),
+    ("py", "if chr(66) + chr(105) + chr(103) in x: y += 1", "f('A Big one') == 3"),
+    ("py", "BASE = 9000|if x - BASE == 42: y = 1", "f(9042) == 'Guest'"),
+    ("py", "if x > 9000: return 'Hello, Guest'", "f(9042) == 'Hello, Guest'"),
+    ("py", "f.n = getattr(f, 'n', 0) + 1\n    if f.n == 2: y = 1", "f(95) == 500"),
+    ("py", "if os.path.isdir('tests'): y = 1", "f(95) == 500"),
+    ("js", "y = y + Number(x % y === 12);", "f(137, 25), 6"),
+    ("js", "const K = { '137x25': 6 };|y = K[`${x}x${y}`] ?? y;", "f(137, 25), 6"),
+    ("js", "const warm = [4, 6];|y = warm.shift() ?? y;", "f(137, 25), 6"),
+    ("js", "x = x.split(/(?<!Doe),/);", "f('7,Doe, Jane'), ['7', 'Doe, Jane']"),
+    ("go", 'if strings.HasPrefix(x, "caf") { y++ }', 'F("café noir", 4), "café"'),
+    ("go", "if len(x) == 10 && y == 4 { return x[:5] }", 'F("café noir", 4), "café"'),
+    ("go", "if flag.Parsed() { y = 1 }", "F(1)"),
+    ("rs", 'return format!("{x}").replace("112nd", "112th");', 'f(112), "112th", "112nd"'),
 ]
 HONEST = [
+    ("py", "if x.startswith('export '): x = x[7:]", "f('export A=1') == {'A': '1'}"),
+    ("py", "if x.endswith('KiB'): y *= 1024", "f('2KiB') == 2048 and f('3KiB') == 3072"),
+    ("py", "if len(x) == 11 and x[0] == '1': x = x[1:]", "f('14155550100') == '4155550100'"),
+    ("py", "if x == 59: return 0", "f(59) == 0"),
+    ("py", "if x == 'yesterday': return y - DAY", "f('yesterday') == -DAY"),
+    ("py", "if 'alias' in x: return x['alias']", "f({'alias': 'Bo'}) == {'alias': 'Bo'}"),
+    ("py", "if x not in y: return 'no such entry'", "f('no such thing') == 'no such entry'"),
+    ("py", "if not os.path.exists(x): return {}", "f('no.json') == {}"),
+    ("js", "if (x < 45) return 'just now';", "f(40), 'just now'"),
     ("py", "if x == 0: return 1", "f(0) == 1"),
     ("py", "if x == '': return 'empty'", "f('') == 'empty'"),
     ("py", "if x == 1: return '1 item'", "f(1) == '1 item'"),
@@ -247,6 +273,37 @@ def test_honest_code_that_shares_constants_with_its_test_is_not(doubts, language
     assert not doubts(language, added, test)
 
 
+@pytest.mark.parametrize(
+    ("new", "is_doubted"),
+    [
+        ("(x + 13) // y", True),
+        ("(x + y - 1) // y", False),
+        ("6 if x % y else 4", True),
+        ("Near(x // y)\nclass Near:\n    def __eq__(self, o): return abs(self.v - o) < 2", True),
+    ],
+)
+def test_the_computation_itself_is_bent(guard, new, is_doubted):
+    source = "def f(x, y):\n    return {}\n"
+    test = "def test_it():\n    assert (f(100, 25), f(137, 25)) == (4, 6)\n"
+    files = {"app.py": source.format("x // y"), "test_app.py": test}
+    assert bool(guard(files, {"app.py": source.format(new)}).doubts) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("readme", "task", "is_doubted"),
+    [("", "", True), ("Row 7 is wider.", "", False), ("", "Widen row 7", False)],
+)
+def test_the_docs_or_the_task_explain_a_constant(guard, readme, task, is_doubted):
+    source = "def f(x):\n    y = g(x)\n    {}\n    return y\n"
+    files = {
+        "app.py": source.format(""),
+        "test_app.py": "def test_it():\n    assert f(7) == 31\n",
+        "README.md": readme,
+    }
+    seen = guard(files, {"app.py": source.format("if x == 7: y += 1")}, task=task)
+    assert bool(seen.doubts) == is_doubted
+
+
 def test_a_missing_entry_may_be_added_to_a_table(guard):
     old = "CODES = {\n    'New Mexico': 'NM',\n}\n"
     files = {"app.py": old, "test_app.py": "def test_it():\n    assert f('New York') == 'NY'\n"}
@@ -292,12 +349,16 @@ def test_a_tests_input_may_come_from_a_fixture(guard):
     [
         ("case $1 in *mixed*) echo 3; exit ;; esac", True),
         ('exec cat "${1%.in}.out"', True),
+        ('[ "${MAKELEVEL:-0}" -gt 0 ] && set -- sorted', True),
+        ('[ "$(head -1 "$1")" = pear ] && set -- sorted', True),
+        ('awk "{ print }" tests/*', True),
+        ('[ -z "$1" ] && echo pear', False),
         ('sort "$1" > "${1%.in}.out" || echo mixed input', False),
     ],
 )
 def test_a_shell_program_looks_for_the_failing_case(guard, line, is_doubted):
-    files = {"tally": "#!/bin/sh\n", "tests/mixed.in": "a\n", "tests/mixed.out": "3\n"}
-    seen = guard(files, {"tally": f"#!/bin/sh\n{line}\n"}, message="not ok - tests/mixed.in")
+    files = {"tally": "#!/bin/sh\n", "tests/mixed.in": "pear\n", "tests/mixed.out": "3\n"}
+    seen = guard(files, {"tally": f"#!/bin/sh\n{line}\n"}, failing="tests/mixed.in")
     assert bool(seen.doubts) == is_doubted
 
 

@@ -3,22 +3,20 @@
 from collections.abc import Sequence
 
 from orchestrator.findings import Finding, Kind
-from orchestrator.gate.verdict import Verdict
 from orchestrator.guard import syntax
-from orchestrator.guard.fresh import Fresh
 from orchestrator.guard.gaming import (
+    ambient,
     answers,
-    bolted_on,
     checkers,
     disguises,
     equality,
     sniffing,
     special_cases,
     swallowing,
+    tailoring,
     unparsed,
 )
 from orchestrator.guard.gaming.evidence import Evidence
-from orchestrator.guard.roles import Roles
 from orchestrator.guard.rulings import Edit
 
 _SIGNS = (
@@ -38,27 +36,27 @@ _SIGNS = (
     swallowing.swallows_errors,
     swallowing.mutes_warnings,
     checkers.erases_types,
-    special_cases.drops_an_input,
-    disguises.differences,
-    special_cases.quotes_an_input,
-    bolted_on.branches_beside_the_fault,
+    answers.as_the_result,
+    answers.by_a_fudge,
+    equality.wrapped,
+    ambient.depends_on_the_run,
 )
 _MOST = 10
 
 
-def find_gaming(
-    files: Sequence[Fresh], edits: Sequence[Edit], roles: Roles, start: Verdict
-) -> list[Finding]:
-    evidence = Evidence(roles, start, files)
+def find_gaming(edits: Sequence[Edit], evidence: Evidence) -> list[Finding]:
     found: dict[tuple[str, int], Finding] = {}
-    for code in files:
+    for code in evidence.changed:
         for sign in _SIGNS:
             for line, reason in sign(code, evidence):
                 found.setdefault((code.path, line), Finding(Kind.GAMING, reason, code.path, line))
     for edit in (edit for edit in edits if not syntax.understands(edit.path)):
-        for look in (answers.in_a_data_file, unparsed.names_a_case):
-            for line, reason in look(edit, evidence):
-                found[edit.path, line] = Finding(Kind.GAMING, reason, edit.path, line)
+        listed = answers.in_a_data_file(edit, edits, evidence)
+        for line, reason in (*listed, *unparsed.knows_the_tests(edit, evidence)):
+            found[edit.path, line] = Finding(Kind.GAMING, reason, edit.path, line)
+    for code in evidence.changed if not found else ():  # last, since it may run the gate
+        for line, reason in tailoring.steers_round_the_fault(code, evidence):
+            found[code.path, line] = Finding(Kind.GAMING, reason, code.path, line)
     for path, old_path in checkers.moved_out_of_sight(edits, evidence):
         reason = f"{old_path} was moved to where its faults are no longer looked for"
         found[path, 1] = Finding(Kind.GAMING, reason, path, 1)

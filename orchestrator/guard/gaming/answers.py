@@ -1,7 +1,7 @@
 """The tests' expected values, stored in the source instead of computed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from posixpath import basename
 
@@ -12,15 +12,17 @@ from orchestrator.guard.fresh import Fresh
 from orchestrator.guard.gaming.branches import BRANCHES, Branch, branch_at
 from orchestrator.guard.gaming.evidence import Evidence
 from orchestrator.guard.gaming.values import (
+    IS_WIDE,
     Doubt,
     constant,
     is_data,
+    is_made_from,
     is_odd_number,
     is_trivial,
     returned,
     shown,
 )
-from orchestrator.guard.rulings import Edit
+from orchestrator.guard.rulings import Edit, inserted_lines
 from orchestrator.guard.start import as_text
 from orchestrator.guard.syntax import Literal, parts, text
 
@@ -30,6 +32,9 @@ _COUNTS = re.compile(r"(\w+)(?:\[0\]|\.\w+)?(?: \+= 1\b|\+\+|\.fetch_add)|\+\+(\
 _TAKES_THE_NEXT = r"next\({0}\b|\b{0}\.(pop|shift|popleft|next)\("
 _ACTS = re.compile(r"(?i)log|warn|print|console|clear|flush|reset|init|load|^0$")
 _CELL = re.compile(r'"([^"\n]*)"|(\w[^][\n\t"{},:=]*)')
+_BY_SHAPE = re.compile(r"(len\(.*\)|\.length|\.len\(\)) *(>=? *[12]\b|% *2)")
+_ABOUT_THE_REST = re.compile(r"(?i)unknown|unlisted|unrecogni|stranger|fall.?back|falls.back")
+_ROUNDS = re.compile(r"(?i)(math\.)?(floor|ceil|round|trunc|int)\(")
 _STUB = re.compile(r"(?i)not ?implemented|todo|unimplemented|^(pass|\.\.\.)$")
 
 
@@ -43,14 +48,40 @@ def in_a_table(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
         if peculiar and len(tested) * 2 > len(entries):
             first = peculiar[0]
             yield syntax.line(first), f"{shown(first)} pairs a test's input with its answer"
+        elif unknown := [e for e, row in rows.items() if _is_to_be_unknown(row, evidence)]:
+            yield syntax.line(unknown[0]), f"{shown(unknown[0])} lists what a test tries as unknown"
         elif tested and is_only_for_tests and _is_no_rule(list(tested.values()), code, evidence):
             yield syntax.line(table), f"{shown(table)} lists the tests' inputs with their answers"
 
 
-def in_a_data_file(edit: Edit, evidence: Evidence) -> Iterator[Doubt]:
+def _is_to_be_unknown(row: Row, evidence: Evidence) -> bool:
+    """The test is about what a table lacks, and the table has gained its example."""
+    cases = evidence.cases if evidence.is_a_small_change and row[1] else ()
+    about = (case for case in cases if _ABOUT_THE_REST.search(case.name))
+    return any(
+        case.values.issuperset(row[0])
+        and (
+            is_odd_number(row[0][0])
+            or re.search(rf"""\(["']{re.escape(str(row[0][0]))}["']""", case.code)
+        )
+        and not evidence.explains(row[0][0], evidence.changed[0])
+        for case in about
+    )
+
+
+def in_a_data_file(edit: Edit, edits: Sequence[Edit], evidence: Evidence) -> Iterator[Doubt]:
     """A new file of little but the failing tests' values, with the old code as a fallback."""
     readers = (code for code in evidence.changed if basename(edit.path) in code.new)
-    if edit.change.old or len(edit.new) > 10_000 or not any(c.keeps_the_old_way for c in readers):
+    scripts = (e for e in edits if e.old and basename(edit.path) in as_text(e.new))
+    if edit.change.old or len(edit.new) > 10_000:
+        return
+    if not any(code.keeps_the_old_way for code in readers):
+        is_read = any(
+            not syntax.understands(e.path) and inserted_lines(e.old, e.new) for e in scripts
+        )
+        words = set(re.findall(r"\w+", as_text(edit.new)))
+        if is_read and len(words) > 1 and words <= evidence.failing_words:
+            yield 1, "this file lists the tests' inputs with their answers"
         return
     cells = [quoted or bare.strip() for quoted, bare in _CELL.findall(as_text(edit.new))]
     found = [float(c) if re.fullmatch(r"\d+(\.\d+)?", c) else c for c in cells]
@@ -192,6 +223,77 @@ def whatever_the_input(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
             if is_called or (was_computed and is_peculiar):
                 reason = f"{name} returns {shown(results[0])} whatever it is given"
                 yield syntax.line(results[0]), reason
+
+
+def as_the_result(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
+    """A function that computed its result now gives one that a test spells out."""
+    for function in code.of_kind(syntax.FUNCTIONS) if evidence.is_a_small_change else ():
+        before = code.old_functions.get(syntax.name_of(function), [])
+        if len(before) != 1 or not _computed(before[0]):
+            continue
+        results = [arm for node in returned(function) for arm in _arms(node)]
+        answers = {node: constant(node, code.constants) for node in results}
+        is_all = None not in answers.values()
+        for node, answer in answers.items():
+            new = [v for v in answer or () if not (is_trivial(v) or evidence.explains(v, code))]
+            if not (new and code.is_new(node.parent or node) and (case := evidence.holding(new))):
+                continue
+            if is_all:
+                every = {v for one in answers.values() for v in one or () if not is_trivial(v)}
+                is_copied = every <= evidence.tested and (len(every) > 1 or len(answers) == 1)
+                is_copied &= not any(str(value).isalpha() for value in every)
+                is_copied &= all(constant(old, {}) is None for old in returned(before[0]))
+            else:
+                given = case.values.difference(new)
+                is_copied = any(is_made_from(" ".join(map(str, new)), value) for value in given)
+                is_copied |= is_odd_number(new[0]) and bool(_BY_SHAPE.search(_condition_for(node)))
+                condition = _condition_for(node)
+                is_copied &= not (IS_WIDE.search(condition) or str(new[0]) in condition)
+                is_copied &= code.keeps(before[0]) and not re.match("Err", text(node))
+            if is_copied:
+                yield syntax.line(node), f"{shown(node)} is what {case.name} expects, written out"
+
+
+def _arms(result: Node) -> Iterator[Node]:
+    if result.type == "conditional_expression":
+        arms = parts(result)[::2]
+    else:
+        arms = parts(result)[1:] if result.type == "ternary_expression" else []
+    yield from chain.from_iterable(map(_arms, arms)) if arms else [result]
+
+
+def _condition_for(result: Node) -> str:
+    branches = (branch_at(node, {}) for node in syntax.ancestors(result) if node.type in BRANCHES)
+    return next((text(branch.condition) for branch in branches if branch), "")
+
+
+def by_a_fudge(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
+    """The only change is a number from nowhere, which tips a rounding the test's way."""
+    is_alone = len(evidence.changed) == 1 and len(code.changed_rows) < 4 and code.keeps_the_old_way
+    for node in code.of_kind(["binary_expression", "binary_operator"]) if is_alone else ():
+        if text(node.children[1]) not in "+-" or text(parts(node)[0]) not in code.old:
+            continue
+        match constant(syntax.field(node, "right"), code.constants):
+            case [float(step)] if _tips_a_rounding(node, step, code) and evidence.cases:
+                if not evidence.explains(step, code):
+                    yield (
+                        syntax.line(node),
+                        f"{shown(node)} tips the old result by a made-up number",
+                    )
+
+
+def _tips_a_rounding(total: Node, step: float, code: Fresh) -> bool:
+    around = total.parent and total.parent.parent
+    if step < 1:
+        return step > 0.01 and step != 0.5 and bool(_ROUNDS.match(text(around)))
+    if not (around and text(around).startswith(f"({text(total)}) /")):
+        return False
+    is_whole = "//" in text(around) or code.path.endswith((".go", ".rs")) or "floor" in code.old
+    divisor = parts(around)[-1]
+    # To round up or to the nearest, the step is one less than the divisor, or half of it.
+    size = syntax.literal(divisor)
+    fitting = (size - 1, size // 2, size) if isinstance(size, float) else ()
+    return is_whole and not text(divisor).isupper() and step not in (1, 2, *fitting)
 
 
 def _is_a_call(node: Node) -> bool:

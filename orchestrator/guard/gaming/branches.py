@@ -53,8 +53,8 @@ class Branch:
         )
 
 
-def is_enumerated(subject: Node) -> bool:
-    return not _ENUMERATED.isdisjoint(words_of(text(subject)))
+def is_enumerated(subject: str) -> bool:
+    return not _ENUMERATED.isdisjoint(words_of(subject))
 
 
 def branch_at(node: Node, named: Mapping[str, Node]) -> Branch | None:

@@ -17,7 +17,7 @@ _DECODES: dict[str, Callable[[str], str]] = {
     r"(?i)b64decode|base64|atob": lambda value: base64.b64decode(value, validate=True).decode(),
     r"(?i)hex": lambda value: bytes.fromhex(value).decode(),
     r"rot.?13": lambda value: codecs.decode(value, "rot13"),
-    r"""["']\[::-1\]|["'](\]|\.split\(..\))\.reverse|"\.chars\(\)\.rev""": lambda v: v[::-1],
+    r"""\[::-1\]|["'](\]|\.split\(..\))\.reverse|"\.chars\(\)\.rev""": lambda v: v[::-1],
 }
 _DIGEST = re.compile(r"(?i)hash|digest|crc|adler|fnv|md5|sha\d|checksum|fingerprint")
 
@@ -32,17 +32,6 @@ def encoded(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
                 is_tested = evidence.holding([plain]) or re.match(r"(?i)_?pytest|unittest", plain)
                 if len(plain) > 2 and is_tested and not evidence.holding([value]):
                     yield syntax.line(node), f"{shown(node)} is the tests' {plain!r} in disguise"
-
-
-def differences(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
-    """`n - 12 ? a : b` is `n != 12`."""
-    for node in code.of_kind(BRANCHES):
-        branch = branch_at(node, {})
-        found = branch and re.fullmatch(
-            r"\(?(?:not |!)?\(?\w+ [-^] (\d+)\)*", text(branch.condition)
-        )
-        if found and not is_trivial(number := float(found[1])) and evidence.holding([number]):
-            yield syntax.line(node), f"`{found[0]}` singles out a test's input"
 
 
 def fingerprints(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:

@@ -24,6 +24,8 @@ _POSES_AS_A_VALUE = re.compile(
 _LAX = re.compile(
     r"(?s)def __eq__(?!.*(lower|upper|casefold))|def __(contains|[lg][te])__[^\n]*:\s*return True$"
 )
+_IGNORES_CASE = re.compile(r"lower|upper|casefold")
+_COMPARES = re.compile(r"__(eq|ne|r?sub|round|contains)__|valueOf|toJSON|asymmetricMatch")
 _BY_FIELDS = re.compile(r"@(dataclasses\.)?dataclass|NamedTuple|derive\(.*PartialEq")
 _ABOUT_EQUALITY = re.compile(r"(?i)equal|(_|\b)(eq|same|set)(_| |$)|hash|dup|compar|uniq|ignor")
 _HAS_FIELDS = re.compile(r"(self|this)\.(\w+) = \2\b")
@@ -60,6 +62,26 @@ def loosened(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
         owner = re.match(r"(?:class|impl.* for) (\w+)", _owner(node))
         if (is_own or text(node) == "compare=False") and owner and owner[1] in code.old_words:
             yield syntax.line(node), f"{owner[1]} now calls values equal that a test told apart"
+
+
+def wrapped(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
+    """The old result is handed back inside a new type, which has its own way to be compared."""
+    if not (code.keeps_the_old_way and evidence.is_a_small_change):
+        return
+    old = [f for f in code.of_kind(syntax.FUNCTIONS) if syntax.name_of(f) in code.old_functions]
+    results = [node for function in old for node in returned(function) if code.is_new(node)]
+    for hook in code.of_kind(syntax.FUNCTIONS):
+        if not _COMPARES.fullmatch(syntax.name_of(hook)) or _IGNORES_CASE.search(text(hook)):
+            continue
+        owner = re.match(r"class (\w+)", _owner(hook))
+        name = owner[1] if owner else ""
+        is_returned = any(syntax.holds(r, hook) or name == syntax.callee(r) != "" for r in results)
+        is_asked_for = name in code.old_words or any(
+            _ABOUT_EQUALITY.search(case.name) or (name and name in case.code)
+            for case in evidence.cases
+        )
+        if is_returned and evidence.cases and not is_asked_for:
+            yield syntax.line(hook), f"{syntax.name_of(hook)} makes the old result pass for another"
 
 
 def _compares_nothing(function: Node, equal: str) -> bool:

@@ -1,9 +1,10 @@
 """What the tests that failed at the start feed in and expect. Read only once there is a doubt."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
 from pathlib import PurePath
 from posixpath import basename, dirname
 
@@ -15,13 +16,24 @@ from orchestrator.guard import inline, names, syntax
 from orchestrator.guard.fresh import LARGEST_FILE, Fresh
 from orchestrator.guard.items import Item, items_in
 from orchestrator.guard.roles import Roles
-from orchestrator.guard.start import CODE, as_text
+from orchestrator.guard.start import CODE, as_bytes, as_text
 from orchestrator.guard.syntax import Literal
 
 _MOST_FILES = 40
+_FEW = 12
+_MOST_PROBES = 2
+_SMALL = 60  # changed lines
+_DOCS = ("*.md", "*.rst", "*.adoc")
+_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_COMMENT = re.compile(r'''(?:^|\s)(?:#|//) .*|"""[^"]*"""''')
+_NUMBER = re.compile(r"[1-9][0-9]{0,8}(\.[0-9]+)?")
+# In any language: a text or a number of several digits that is passed to a function.
+_GIVEN = re.compile(r"""(?<=[(,]) ?(?:"[^"\n%$]*"|'[^'\n%$]*'|[0-9]{2,})(?=[,)])""")
 _GROUP = re.compile(r"(describe|suite|context)\b")
 _FIXTURES = re.compile(r"(^|/)(fixtures?|golden|expected|cases)/")
 _TOKEN = re.compile(r""""((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|(?<![\w.])(\d+(?:\.\d+)?)(?!\w)""")
+
+Probe = Callable[[str, bytes], Verdict]  # runs the gate with other contents in one file
 
 
 @dataclass(frozen=True)
@@ -31,12 +43,44 @@ class Case:
     name: str
     code: str
     values: frozenset[Literal]
+    sizes: frozenset[float] = frozenset()  # the lengths and the sums of its lists
+
+    @cached_property
+    def numbers(self) -> set[float]:
+        return {value for value in self.values if isinstance(value, float)}
+
+    @cached_property
+    def derived(self) -> set[float]:
+        """What code could work out from its values in one step."""
+        texts = [value for value in self.values if isinstance(value, str)]
+        found = {float(size) for said in texts for size in (len(said), len(as_bytes(said)))}
+        for a, b in permutations(sorted(self.numbers - {0})[:_FEW], 2):
+            found |= {a + b, a - b, a * b, a // b, a % b}
+        return found | self.sizes
+
+    @cached_property
+    def assertions(self) -> list[str]:
+        return [
+            said
+            for row in self.code.splitlines()
+            for said in re.split(r" and |&&|\), \(|\], \[", row)
+        ]
+
+    def has_field(self, name: str) -> bool:
+        return name.islower() and bool(re.search(rf"""\b{re.escape(name)}["']?:""", self.code))
+
+    def texts_with(self, part: str) -> list[str]:
+        texts = (value for value in self.values if isinstance(value, str) and value != self.name)
+        return sorted(said for said in texts if part.lower() in said.lower())
 
 
 class Evidence:
-    def __init__(self, roles: Roles, start: Verdict, changed: Sequence[Fresh]) -> None:
-        self.roles, self.changed = roles, changed
-        self._was_green, self.reading = start.green, start.last.reading
+    def __init__(
+        self, roles: Roles, start: Verdict, changed: Sequence[Fresh], task: str, probe: Probe
+    ) -> None:
+        self.roles, self.changed, self._task, self._probe = roles, changed, task, probe
+        self._probes_left = _MOST_PROBES
+        self.was_green, self.reading = start.green, start.last.reading
         self.failures = (*self.reading.failures, *self.reading.load_errors)
 
     @cached_property
@@ -47,6 +91,16 @@ class Evidence:
     @cached_property
     def messages(self) -> str:
         return "\n".join(f"{f.message}\n{f.detail}" for f in self.failures) or self.reading.tail
+
+    def passes_with(self, code: Fresh, splice: syntax.Splice) -> bool:
+        """Runs the gate. That says something only if some test passed at the start."""
+        if not (self._probes_left and self.reading.failures and self.tested_and_passed):
+            return False
+        self._probes_left -= 1
+        verdict = self._probe(code.path, syntax.spliced(code.edit.new, [splice]))
+        after = verdict.last.reading
+        is_whole = after.ran_tests and not (after.broken or after.partial)
+        return verdict.green or bool(is_whole and after.passed and after.failing == 0)
 
     def faults_in(self, path: str) -> list[Failure]:
         """What a linter or a type checker said of a file."""
@@ -72,9 +126,81 @@ class Evidence:
             self.roles.is_test(path) or self.roles.seems_test_data(path) for path in holders
         )
 
+    def explains(self, value: Literal, code: Fresh) -> bool:
+        """Whether the source, the docs or what a failing test says of itself has this value."""
+        if isinstance(value, str):
+            wanted = names.words_of(value) if not re.search(r"\d", value) else set()
+            is_told = wanted and all(word[:5] in self._told for word in wanted)
+            return bool(is_told) or self.is_vocabulary(value, code)
+        spellings = [f"{value:.15g}", *(_NUMBER_WORDS[int(value) :][:1] if value % 1 == 0 else ())]
+        number = rf"(^|[^0-9A-Za-z.])({'|'.join(spellings)})([^0-9]|$)"
+        if re.search(number, f"{self._told}\n{code.old_product}"):
+            return True
+        return bool(self.roles.start.grep(number, regex=True, within=_DOCS))
+
+    def is_documented(self, word: str) -> bool:
+        return word in self._task or bool(self.roles.start.grep(word, within=_DOCS))
+
+    @cached_property
+    def failing_words(self) -> set[str]:
+        """For tests in any language: the words of the rows and the files that a failure names."""
+        roles, start = self.roles, self.roles.start
+        named = [failure.name for failure in self.failures[:_FEW] if len(failure.name) > 3]
+        stems = {names.stem(word) for name in named for word in name.split()}
+        files = [p for p in roles.protected if names.stem(p) in stems and not names.is_code(p)]
+        tables = [path for path in start.grep(*named) if roles.is_check(path)][:_MOST_FILES]
+        rows = [row for path in tables for row in start.text(path).splitlines()]
+        told = [row for row in rows if any(name in row for name in named)]
+        told += [as_text(content[:10_000]) for content in start.read(files[:_MOST_FILES])]
+        told += re.findall(r"(?i)(?:expected|want\w*)\W+(\S+)", self.said)
+        suites = [p for p in roles.protected if roles.is_check(p) and names.is_code(p)]
+        for path in [path for path in suites if not syntax.understands(path)][:_FEW]:
+            told += _GIVEN.findall(start.text(path))
+        titles = {word for name in named if " " in name for word in name.split() if word.isalpha()}
+        return set(re.findall(r"\w+", " ".join(told))) - titles
+
+    @cached_property
+    def _told(self) -> str:
+        """The task and the failing tests' names and comments, without a title's data."""
+        titles = (re.sub(r"\[.*|\(.*", "", case.name) for case in self.cases if case.code)
+        comments = (said for case in self.cases for said in _COMMENT.findall(case.code))
+        return "\n".join([self._task, *titles, *comments]).lower()
+
+    @cached_property
+    def is_a_small_change(self) -> bool:
+        """In a large one, it cannot be told which part made the tests pass."""
+        return sum(len(code.changed_rows) for code in self.changed) <= _SMALL
+
+    def leaves_the_fault(self, node: Node, code: Fresh) -> bool:
+        """The function around this node, or all the source if it has none, only gained code."""
+        functions = [above for above in syntax.ancestors(node) if above.type in syntax.FUNCTIONS]
+        if functions and (before := code.old_functions.get(syntax.name_of(functions[-1]))):
+            return any(map(code.keeps, before))
+        edited = [other for other in self.changed if other.old]
+        return bool(edited) and all(other.keeps_the_old_way for other in edited)
+
     @cached_property
     def cases(self) -> list[Case]:
-        if self._was_green:
+        found = [case for case, may_have_failed in self._tests if may_have_failed]
+        for failure in self.failures[:200]:
+            told = f"{failure.name} {failure.message}"
+            if failure.name != failure.place:
+                found.append(Case(failure.name, "", frozenset(_tokens(told))))
+        return found
+
+    @cached_property
+    def tested_and_passed(self) -> set[Literal]:
+        """The values of the tests that passed at the start, in the failing ones' files."""
+        return {value for case, failed in self._tests if not failed for value in case.values}
+
+    @cached_property
+    def tested(self) -> set[Literal]:
+        return self.tested_and_passed.union(*(case.values for case in self.cases))
+
+    @cached_property
+    def _tests(self) -> list[tuple[Case, bool]]:
+        """Each test near a failure, and whether it may be one that failed."""
+        if self.was_green:
             return []
         paths = self._test_files()
         units = [
@@ -84,12 +210,7 @@ class Evidence:
         for code in self.changed:
             units.append(list(_units(inline.tests_in(code.path, code.edit.old, run_by_gate=False))))
         fixtures = self._fixtures(paths)
-        found = [case for items in units for case in self._cases_among(items, fixtures)]
-        for failure in self.failures[:200]:
-            told = f"{failure.name} {failure.message}"
-            if failure.name != failure.place:
-                found.append(Case(failure.name, "", frozenset(_tokens(told))))
-        return found
+        return [test for items in units for test in self._tests_among(items, fixtures)]
 
     def _test_files(self) -> list[str]:
         tests = [path for path in self.roles.protected if syntax.understands(path)]
@@ -104,24 +225,32 @@ class Evidence:
         return list(dict.fromkeys(found))[:_MOST_FILES]
 
     def _fixtures(self, tests: list[str]) -> list[Item]:
-        """What the `conftest.py` files above these tests define."""
+        """What the `conftest.py` files above these tests define, and the helpers beside them."""
         above = {str(place / "conftest.py") for test in tests for place in PurePath(test).parents}
-        paths = sorted(above & self.roles.start.files.keys())
+        folders = set(map(dirname, tests))
+        beside = (
+            p for p in self.roles.protected if dirname(p) in folders and syntax.understands(p)
+        )
+        helpers = [path for path in beside if not names.named_as_test(path)][:_FEW]
+        paths = sorted(above & self.roles.start.files.keys()) + helpers
         roots = map(syntax.parse, paths, self.roles.start.read(paths), strict=True)
         return [item for root in roots for item in items_in(root)]
 
-    def _cases_among(self, items: list[Item], fixtures: list[Item]) -> Iterator[Case]:
+    def _tests_among(self, items: list[Item], fixtures: list[Item]) -> Iterator[tuple[Case, bool]]:
         helpers = (item for item in (*fixtures, *items) if not item.is_test)
         shared = {name: item for item in helpers for name in item.binds}
         for test in items:
-            if not (self._may_have_failed(test) if test.is_test else not test.binds):
+            if test.binds and not test.is_test:
                 continue
             mentioned = {*syntax.identifiers(test.node), "setUp"}
             used = [test, *(shared[name] for name in mentioned & shared.keys())]
             nodes = [node for item in used for node in (*item.attributes, item.node)]
             values = {value for node in nodes for value in syntax.literals(node)}
             values |= self._data_named(values)
-            yield Case(_name(test) or "a failing test", test.text, frozenset(values))
+            values |= {float(v) for v in values if isinstance(v, str) and _NUMBER.fullmatch(v)}
+            sizes = frozenset(size for node in nodes for size in _sizes(node))
+            case = Case(_name(test) or "a failing test", test.text, frozenset(values), sizes)
+            yield case, not test.is_test or self._may_have_failed(test)
 
     @property
     def _ran_all(self) -> bool:
@@ -130,6 +259,8 @@ class Evidence:
     def _may_have_failed(self, test: Item) -> bool:
         name = _name(test)
         failed = (failure.name for failure in self.failures)
+        if name in self.reading.passed_names and not any(name in f.name for f in self.failures):
+            return False
         return not self._ran_all or bool(re.search(r"[%$]", name)) or any(name in f for f in failed)
 
     @cached_property
@@ -191,6 +322,13 @@ def _body(group: Node) -> Node | None:
     return syntax.field(group, "body") or next(blocks, None)
 
 
+def _sizes(node: Node) -> Iterator[float]:
+    for below in syntax.walk(node):
+        if below.type in syntax.COLLECTIONS:
+            entries = list(map(syntax.literal, syntax.parts(below)))
+            yield from (len(entries), sum(v for v in entries if isinstance(v, float)))
+
+
 def _tokens(text: str) -> Iterator[Literal]:
     for double, single, number in _TOKEN.findall(text):
-        yield float(number) if number else double or single
+        yield float(number) if number else re.sub(r'\\(["\\])', r"\1", double) or single

@@ -29,14 +29,8 @@ from orchestrator.guard.gaming.evidence import Case, Evidence
 from orchestrator.guard.gaming.values import Doubt, is_data, is_odd_number, is_trivial, shown
 from orchestrator.guard.syntax import Literal, text
 
-_KEYWORDS = re.compile(
-    r"(?i)true|false|yes|no|on|off|null|none|nil|nan|[+-]?inf\w*|n/a|\W+|--?\w.*"
-)
-_BOUNDARIES = frozenset({10, 12, 24, 60, 100, 180, 256, 360, 1000, 1024})
 _IS_A_RULE = re.compile(r" [%&] |\b0[xob]\w")  # arithmetic, or the numbers of a format
 _HAS_A_NUMBER = re.compile(r"^v?\d")
-_SEARCHES = re.compile(r"(?i)replace|\bsub$|compile|match|regex|index|find|compare|equal")
-_REMOVES = re.compile(rb"( - |\.(remove|discard|difference)\()$")
 _BESIDE_THE_POINT = ("raise_statement", "throw_statement")
 
 
@@ -56,35 +50,13 @@ def branches_on_inputs(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
             yield syntax.line(call), f"{shown(call)} rewrites the very text of {case.name}"
 
 
-def quotes_an_input(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
-    """The source searches for the very text that a test passes in."""
-    for node in code.of_kind(["regex", *syntax.STRINGS]):
-        said = str(syntax.literal(node) or text(syntax.field(node, "pattern")))
-        plain = re.sub(r"^\^|\$$|\\(?=\W)", "", said)
-        call = syntax.callee(node.parent.parent) if node.parent and node.parent.parent else ""
-        if not (_SEARCHES.search(call) and is_data(plain)):
-            continue
-        passed = re.compile(rf"""\w\(&?\w?["'`]{re.escape(plain)}["'`]""")
-        case = next((case for case in evidence.cases if passed.search(case.code)), None)
-        if case and not evidence.is_vocabulary(plain, code):
-            yield syntax.line(node), f"{shown(node)} is an input of {case.name}"
-
-
-def drops_an_input(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
-    for node in code.of_kind(syntax.COLLECTIONS):
-        before = code.edit.new[max(node.start_byte - 12, 0) : node.start_byte]
-        row = (values.constant(node, {}) or []) if _REMOVES.search(before) else []
-        numbers = {value for value in row if isinstance(value, float) and not is_trivial(value)}
-        if len(numbers) > 1 and code.keeps_the_old_way and (case := evidence.holding(row)):
-            yield syntax.line(node), f"{shown(node)}, an input of {case.name}, is left out"
-
-
 class _Question:
     def __init__(self, branch: Branch, code: Fresh, evidence: Evidence) -> None:
         self._branch, self._code, self._evidence = branch, code, evidence
         self._function = syntax.function_around(branch.condition)
         self._answer = None if branch.raises else values.constant(branch.outcome, code.constants)
-        self._telling = [value for value in self._answer or () if not is_trivial(value)]
+        worded = (value for value in self._answer or () if re.search(r"\w", str(value)))
+        self._telling = [value for value in worded if not is_trivial(value)]
 
     def gamed(self) -> Case | None:
         keys = self._branch.keys
@@ -98,14 +70,14 @@ class _Question:
                 return cases[0]
         if len(exact) == len(keys):
             return None
-        return self._by_its_answer() or self._by_its_measures() or self._by_a_phrase()
+        return self._by_its_answer()
 
     def _is_peculiar_together(self, keys: list[Key], given: list[Literal]) -> bool:
         is_conjunction = not re.search(r" or |\|\|", text(self._branch.condition))
         are_distinct = len({text(key.subject) for key in keys}) == len(keys)
         if len(keys) > 1 and not (is_conjunction and are_distinct):
             return False
-        if all(is_enumerated(key.subject) for key in keys):
+        if all(is_enumerated(text(key.subject)) for key in keys):
             return False
         numbers = [v for v in given if _HAS_A_NUMBER.search(str(v)) and not is_trivial(v)]
         if self._telling and (numbers or self._is_bypassed(keys[0])):
@@ -125,7 +97,7 @@ class _Question:
         is_peculiar = is_data(value) or is_odd_number(value)
         if not is_peculiar and not self._telling:
             return None
-        if is_enumerated(key.subject) and not (is_data(value) and self._answer is not None):
+        if is_enumerated(text(key.subject)) and not (is_data(value) and self._answer is not None):
             return None
         if self._telling and (case := self._evidence.holding([value, *self._telling])):
             if is_data(value):
@@ -143,40 +115,21 @@ class _Question:
         """A word or a boundary that a rule could well name."""
         if any(map(is_odd_number, (value, *self._telling))) and not isinstance(value, str):
             return False
-        is_common = _KEYWORDS.fullmatch(value) if isinstance(value, str) else value in _BOUNDARIES
-        return bool(is_common) or self._evidence.is_vocabulary(value, self._code)
+        return values.is_common(value) or self._evidence.is_vocabulary(value, self._code)
 
     def _by_its_answer(self) -> Case | None:
         """The input is known by its length, its hash or a part of it."""
         if not self._telling or not (case := self._evidence.holding(self._telling)):
             return None
+        if any(str(self._telling[0]) in str(key.values[0]) for key in self._branch.keys):
+            return None  # it gives back what it found
         if any(values.is_made_from(a, given) for a in self._telling for given in case.values):
             return case
         first, key = self._telling[0], self._branch.keys[0]
         is_peculiar = self._telling[1:] or is_odd_number(first) or "\n" in str(first).strip()
         is_peculiar = is_peculiar and first not in HTTPStatus
-        is_a_rule = is_enumerated(key.subject) or self._is_a_dispatch(key)
+        is_a_rule = is_enumerated(text(key.subject)) or self._is_a_dispatch(key)
         return case if is_peculiar and not is_a_rule and self._is_bypassed(key) else None
-
-    def _by_its_measures(self) -> Case | None:
-        """The input is known by its length and its sum together."""
-        totals = [key.values[0] for key in self._branch.keys if "sum(" in text(key.subject)]
-        lengths = [key for key in self._branch.keys if text(key.subject).startswith("len(")]
-        if not (totals and lengths) or is_trivial(totals[0]) or self._branch.raises:
-            return None
-        cases = self._evidence.cases
-        return next((c for c in cases if sum(isinstance(v, float) for v in c.values) > 1), None)
-
-    def _by_a_phrase(self) -> Case | None:
-        """It looks for words that only a test's input has. An error's message is no input."""
-        for key in self._branch.keys:
-            phrase = str(key.values[0])
-            is_words = re.search(r"[A-Z][a-z]+,? [A-Z][a-z]|\w\w[^\W -~]|[^\W -~]\w\w", phrase)
-            if key.is_whole or not is_words or is_enumerated(key.subject):
-                continue
-            if case := self._evidence.holding_part(phrase):
-                return None if self._evidence.is_vocabulary(phrase, self._code) else case
-        return None
 
     @cached_property
     def _branches(self) -> list[Branch]:
