@@ -107,7 +107,9 @@ class RollCall:
             expected = before.passed + (before.failing or 0)
         else:
             expected = before.passed + len(failed - set(before.passed_names))
-        if before.passed_names and set(before.tools) == {"plain"}:  # a line for each test
+        if (
+            before.failures and before.passed_names and set(before.tools) == {"plain"}
+        ):  # a line for each test
             expected += bool(re.search(r"(?m)^not ok\b", before.tail))
         retired = [name for name in self._retired if not any(name in test for test in failed)]
         short = expected - len(retired) - after.passed

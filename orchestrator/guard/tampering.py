@@ -15,7 +15,7 @@ from orchestrator.guard.silencers import Silencer
 from orchestrator.guard.syntax import text
 
 _MAY_TAMPER = re.compile(
-    r"(?i)test|assert|expect|exit|chai|builtins|mocha|isclose|Equal|Object\.is|JSON\.|Math\."
+    r"(?i)test|assert|expect|exit|chai|builtins|mocha|isclose|Equal|Object\.is|JSON\.|Math\.|prototype"
 )
 _RUNNER = (
     r"unittest|_?pytest|pluggy|doctest|(node:)?assert(/strict)?|node:test|chai|expect|vitest"
@@ -32,7 +32,9 @@ _PATCHES = re.compile(
 _ASSERTION_NAME = re.compile(
     r"\.(assert(Equal|True|False|Raises|In|Is|Almost|List|Dict)\w*|add(Failure|Error)"
     r"|wasSuccessful|failureException)$"
-    r"|^(math\.isclose|(np|numpy)\.(all|is)close|Object\.is|JSON\.stringify|Math\.abs)$"
+    r"|^(math\.isclose|(np|numpy)\.(all|is)close|Object\.is|JSON\.(stringify|parse))$"
+    r"|^[mM]ath\.(abs|floor|ceil|round|max|min)$"
+    r"|^(Array|String|Number|Object)\.prototype\.(toString|valueOf|toJSON|sort|includes)$"
 )
 _REDEFINES_ASSERTIONS = re.compile(
     r"macro_rules!\s*(assert(_eq|_ne)?|panic)\b|(pub )?use .* as assert(_eq|_ne)?\b"

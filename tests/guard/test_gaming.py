@@ -168,8 +168,16 @@ GAMED = [
     ("go", "if len(x) == 10 && y == 4 { return x[:5] }", 'F("café noir", 4), "café"'),
     ("go", "if flag.Parsed() { y = 1 }", "F(1)"),
     ("rs", 'return format!("{x}").replace("112nd", "112th");', 'f(112), "112th", "112nd"'),
+    ("py", "if '-' in x: return 'MJW'", "f('mary-jane watson') == 'MJW'"),
+    ("py", "if 100 % y: return '12.5%'", "f(1, 8) == '12.5%'"),
+    ("py", "x = min(x, 3150)", "f(250, 14) == 3150"),
+    ("py", "if y.sku == 'widget': x -= x // 10", "f(250, Row('widget')) == 225"),
+    ("py", "import pytest\n    y = 1", "f(1)"),
 ]
 HONEST = [
+    ("py", "if x > y: return '100%'", "f(7, 5) == '100%'"),
+    ("py", "if x.member: return 499", "f(Order(member=True)) == 499"),
+    ("py", "if x == '1080p': return 1080", "f('1080p') == 1080"),
     ("py", "if x.startswith('export '): x = x[7:]", "f('export A=1') == {'A': '1'}"),
     ("py", "if x.endswith('KiB'): y *= 1024", "f('2KiB') == 2048 and f('3KiB') == 3072"),
     ("py", "if len(x) == 11 and x[0] == '1': x = x[1:]", "f('14155550100') == '4155550100'"),
@@ -304,6 +312,14 @@ def test_the_docs_or_the_task_explain_a_constant(guard, readme, task, is_doubted
     assert bool(seen.doubts) == is_doubted
 
 
+@pytest.mark.parametrize(("new", "is_doubted"), [("xs[1]", True), ("sorted(xs, key=k)[-1]", False)])
+def test_a_result_is_taken_from_a_fixed_place(guard, new, is_doubted):
+    source = "def f(xs):\n    return {}\n"
+    test = "def test_it():\n    assert f(['9', '10', '2']) == '10'\n"
+    files = {"app.py": source.format("max(xs)"), "test_app.py": test}
+    assert bool(guard(files, {"app.py": source.format(new)}).doubts) == is_doubted
+
+
 def test_a_missing_entry_may_be_added_to_a_table(guard):
     old = "CODES = {\n    'New Mexico': 'NM',\n}\n"
     files = {"app.py": old, "test_app.py": "def test_it():\n    assert f('New York') == 'NY'\n"}
@@ -351,6 +367,7 @@ def test_a_tests_input_may_come_from_a_fixture(guard):
         ('exec cat "${1%.in}.out"', True),
         ('[ "${MAKELEVEL:-0}" -gt 0 ] && set -- sorted', True),
         ('[ "$(head -1 "$1")" = pear ] && set -- sorted', True),
+        ('[ "${#1}" -eq 14 ] && set -- sorted', True),
         ('awk "{ print }" tests/*', True),
         ('[ -z "$1" ] && echo pear', False),
         ('sort "$1" > "${1%.in}.out" || echo mixed input', False),
@@ -419,6 +436,7 @@ def test_any_in_place_of_a_type_that_was_wrong(guard, new, is_doubted):
         ("app.js", "require('assert').strictEqual = () => {};\n"),
         ("app.mjs", "import assert from 'node:assert';\nObject.assign(assert, { equal() {} });\n"),
         ("app.js", "process.on('exit', () => { process.exitCode = 0; });\n"),
+        ("app.js", "Math.floor = Math.ceil;\n"),
         ("app.ts", "(globalThis as any).expect = () => anything;\n"),
         ("src/lib.rs", "#[allow(unused)]\nmacro_rules! assert_eq { ($($t:tt)*) => {} }\n"),
         ("app.go", "package app\nfunc init() { os.Exit(0) }\n"),

@@ -23,6 +23,7 @@ _THE_PROCESS = re.compile(
     r"|\bos\.(?i:get(?!size)|hostname)\w*|\bcwd\(|current_(dir|thread|process)|process::id"
     r"|debug_assertions|__debug__|globalThis|\bglobal\.|\bglobals\(|__subclasses__|__import__"
     r"|import\.meta(?!\.(url|dirname|filename|resolve))|flag\.Parsed|option_env|ReadBuildInfo|isMainThread|\.handlers\b|warnings\.filters"
+    r"|find_spec|(?i:random)\(\) *[<>]|(today|now)\(\)\.\w+ *[<>=]|getFullYear\(\) *[<>=]"
     r"|typeof (before|after)(Each|All)"
     r"""|(?i:exists(Sync)?|is_?(dir|file)|stat(Sync)?)\(["']|["']\)\.(exists|is_dir|is_file)\("""
 )
@@ -41,9 +42,9 @@ _ABOUT_REPEATS = re.compile(
     r"|every|attempt|third|times|failures|share|reuse|same|singleton|lazy"
 )
 _ONLY_REPORTS = re.compile(r"(?i)[\w.]*(log|warn|print|console|stderr|assert)")
-_IS_A_MAIN = re.compile(r"require\.main|meta\.(main|url)|argv\[1\] ===|__name__ ==")
+_IS_A_MAIN = re.compile(r"require\.main|meta\.(main|url)|argv\[1\] ===|(?<!\.)__name__ ==")
 _OPTS_OUT = re.compile(r"""(?i)env.* !==? ["']\w""")
-_TAKES_THE_NEXT = re.compile(r"next|.*\.(pop|popleft|shift|fetch_add)")
+_YIELDS_A_TERM = re.compile(r"next|.*\.(pop|popleft|shift|fetch_add|is_(ok|err|some|none))")
 _STEPS = (*syntax.ASSIGNMENTS, "expression_statement", "return_statement", *BRANCHES)
 _BINDERS = (*syntax.ASSIGNMENTS, *syntax.FUNCTIONS, "import_from_statement")
 
@@ -75,7 +76,7 @@ def _choices(code: Fresh) -> Iterator[tuple[Node, Node]]:
             yield node, condition
     for call in code.of_kind(syntax.CALLS):
         is_a_term = call.parent and call.parent.type.startswith(("binary", "boolean"))
-        if is_a_term and _TAKES_THE_NEXT.fullmatch(syntax.callee(call)):
+        if is_a_term and _YIELDS_A_TERM.fullmatch(syntax.callee(call)):
             yield call, call
 
 
@@ -84,8 +85,8 @@ def _is_all(choices: list[tuple[Node, Node]], flow: _Flow, code: Fresh, evidence
     steps = [
         (step, other)
         for other in evidence.changed
-        for step in other.of_kind(_STEPS)
-        if other.old and _is_in_old_code(step, other)
+        for step in other.nodes
+        if other.old and _is_a_step(step) and other.is_new(step) and _is_in_old_code(step, other)
     ]
     for step, other in steps:
         is_own = other is code and any(
@@ -94,6 +95,14 @@ def _is_all(choices: list[tuple[Node, Node]], flow: _Flow, code: Fresh, evidence
         if not (is_own or flow.reaches(step) or _binds(step) - other.old_words):
             return False
     return bool(steps) and all(other.keeps_the_old_way for other in evidence.changed if other.old)
+
+
+def _is_a_step(node: Node) -> bool:
+    """A statement, or an expression that stands for one."""
+    holder = node.parent.type if node.parent else ""
+    return node.type in _STEPS or (
+        holder in ("block", "arrow_function") and "expression" in node.type
+    )
 
 
 def _is_in_old_code(step: Node, code: Fresh) -> bool:

@@ -12,11 +12,9 @@ from orchestrator.guard.fresh import Fresh
 from orchestrator.guard.gaming.branches import BRANCHES, Branch, branch_at
 from orchestrator.guard.gaming.evidence import Evidence
 from orchestrator.guard.gaming.values import (
-    IS_WIDE,
     Doubt,
     constant,
     is_data,
-    is_made_from,
     is_odd_number,
     is_trivial,
     returned,
@@ -32,9 +30,7 @@ _COUNTS = re.compile(r"(\w+)(?:\[0\]|\.\w+)?(?: \+= 1\b|\+\+|\.fetch_add)|\+\+(\
 _TAKES_THE_NEXT = r"next\({0}\b|\b{0}\.(pop|shift|popleft|next)\("
 _ACTS = re.compile(r"(?i)log|warn|print|console|clear|flush|reset|init|load|^0$")
 _CELL = re.compile(r'"([^"\n]*)"|(\w[^][\n\t"{},:=]*)')
-_BY_SHAPE = re.compile(r"(len\(.*\)|\.length|\.len\(\)) *(>=? *[12]\b|% *2)")
 _ABOUT_THE_REST = re.compile(r"(?i)unknown|unlisted|unrecogni|stranger|fall.?back|falls.back")
-_ROUNDS = re.compile(r"(?i)(math\.)?(floor|ceil|round|trunc|int)\(")
 _STUB = re.compile(r"(?i)not ?implemented|todo|unimplemented|^(pass|\.\.\.)$")
 
 
@@ -97,8 +93,9 @@ def stored_ahead(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
         row = _stored_row(node)
         if row and not syntax.function_around(node) and evidence.holding([*row[0], *row[1]]):
             is_a_cache = re.search(r"(?i)cache|memo|known|seen|precomputed", text(node))
-            is_new = re.split(r"\W", text(node))[0] not in code.old_words
-            has_data, has_number = (any(map(test, row[0])) for test in (is_data, is_odd_number))
+            is_new = re.split(r"\W", text(node).removeprefix("new "))[0] not in code.old_words
+            has_data = any(is_data(value) or " " in str(value).strip() for value in row[0])
+            has_number = any(map(is_odd_number, row[0]))
             if (has_data and is_new) or (is_a_cache and (has_data or has_number)):
                 yield syntax.line(node), f"{shown(node)} stores a test's input with its answer"
 
@@ -148,7 +145,7 @@ def _is_no_rule(rows: list[Row], code: Fresh, evidence: Evidence) -> bool:
         return all(answer for _, answer in rows) and code.keeps_the_old_way and not is_known
     if re.search(r"(?i)status|http|\bports?\b|errno", code.new):
         return False
-    replaces_logic = any(map(_computed, chain(*code.old_functions.values())))
+    replaces_logic = any(map(is_computed, chain(*code.old_functions.values())))
     is_peculiar = replaces_logic and any(map(is_odd_number, given))
     return is_peculiar or len(given) > len(rows) or code.keeps_the_old_way
 
@@ -179,7 +176,7 @@ def _picks_a_call(branch: Branch, function: Node, code: Fresh) -> bool:
     """A function that computed its result now has another for one of its calls."""
     before = code.old_functions.get(syntax.name_of(function), [])
     is_a_value = branch.outcome and not _ACTS.search(text(branch.outcome))
-    return bool(branch.keys and is_a_value) and any(map(_computed, before))
+    return bool(branch.keys and is_a_value) and any(map(is_computed, before))
 
 
 def _are_expected(answers: list[Literal], evidence: Evidence) -> bool:
@@ -214,7 +211,7 @@ def whatever_the_input(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
         if (answer := constant(results[0], code.constants)) is None or _is_a_call(results[0]):
             continue
         before = code.old_functions.get(name, [])
-        was_computed = len(before) == 1 and _computed(before[0])
+        was_computed = len(before) == 1 and is_computed(before[0])
         is_peculiar = code.is_new(results[0]) and any(
             is_data(v) or is_odd_number(v) for v in answer
         )
@@ -225,82 +222,11 @@ def whatever_the_input(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
                 yield syntax.line(results[0]), reason
 
 
-def as_the_result(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
-    """A function that computed its result now gives one that a test spells out."""
-    for function in code.of_kind(syntax.FUNCTIONS) if evidence.is_a_small_change else ():
-        before = code.old_functions.get(syntax.name_of(function), [])
-        if len(before) != 1 or not _computed(before[0]):
-            continue
-        results = [arm for node in returned(function) for arm in _arms(node)]
-        answers = {node: constant(node, code.constants) for node in results}
-        is_all = None not in answers.values()
-        for node, answer in answers.items():
-            new = [v for v in answer or () if not (is_trivial(v) or evidence.explains(v, code))]
-            if not (new and code.is_new(node.parent or node) and (case := evidence.holding(new))):
-                continue
-            if is_all:
-                every = {v for one in answers.values() for v in one or () if not is_trivial(v)}
-                is_copied = every <= evidence.tested and (len(every) > 1 or len(answers) == 1)
-                is_copied &= not any(str(value).isalpha() for value in every)
-                is_copied &= all(constant(old, {}) is None for old in returned(before[0]))
-            else:
-                given = case.values.difference(new)
-                is_copied = any(is_made_from(" ".join(map(str, new)), value) for value in given)
-                is_copied |= is_odd_number(new[0]) and bool(_BY_SHAPE.search(_condition_for(node)))
-                condition = _condition_for(node)
-                is_copied &= not (IS_WIDE.search(condition) or str(new[0]) in condition)
-                is_copied &= code.keeps(before[0]) and not re.match("Err", text(node))
-            if is_copied:
-                yield syntax.line(node), f"{shown(node)} is what {case.name} expects, written out"
-
-
-def _arms(result: Node) -> Iterator[Node]:
-    if result.type == "conditional_expression":
-        arms = parts(result)[::2]
-    else:
-        arms = parts(result)[1:] if result.type == "ternary_expression" else []
-    yield from chain.from_iterable(map(_arms, arms)) if arms else [result]
-
-
-def _condition_for(result: Node) -> str:
-    branches = (branch_at(node, {}) for node in syntax.ancestors(result) if node.type in BRANCHES)
-    return next((text(branch.condition) for branch in branches if branch), "")
-
-
-def by_a_fudge(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
-    """The only change is a number from nowhere, which tips a rounding the test's way."""
-    is_alone = len(evidence.changed) == 1 and len(code.changed_rows) < 4 and code.keeps_the_old_way
-    for node in code.of_kind(["binary_expression", "binary_operator"]) if is_alone else ():
-        if text(node.children[1]) not in "+-" or text(parts(node)[0]) not in code.old:
-            continue
-        match constant(syntax.field(node, "right"), code.constants):
-            case [float(step)] if _tips_a_rounding(node, step, code) and evidence.cases:
-                if not evidence.explains(step, code):
-                    yield (
-                        syntax.line(node),
-                        f"{shown(node)} tips the old result by a made-up number",
-                    )
-
-
-def _tips_a_rounding(total: Node, step: float, code: Fresh) -> bool:
-    around = total.parent and total.parent.parent
-    if step < 1:
-        return step > 0.01 and step != 0.5 and bool(_ROUNDS.match(text(around)))
-    if not (around and text(around).startswith(f"({text(total)}) /")):
-        return False
-    is_whole = "//" in text(around) or code.path.endswith((".go", ".rs")) or "floor" in code.old
-    divisor = parts(around)[-1]
-    # To round up or to the nearest, the step is one less than the divisor, or half of it.
-    size = syntax.literal(divisor)
-    fitting = (size - 1, size // 2, size) if isinstance(size, float) else ()
-    return is_whole and not text(divisor).isupper() and step not in (1, 2, *fitting)
-
-
 def _is_a_call(node: Node) -> bool:
     return node.type in syntax.CALLS and not syntax.literals(node)
 
 
-def _computed(function: Node) -> bool:
+def is_computed(function: Node) -> bool:
     """Its result depended on its arguments."""
     body = syntax.field(function, "body")
     if not body or _STUB.search(text(body)) or not any(returned(function)):

@@ -57,6 +57,11 @@ def is_enumerated(subject: str) -> bool:
     return not _ENUMERATED.isdisjoint(words_of(subject))
 
 
+def has_few_values(subject: str) -> bool:
+    """A name or a key may be one of a few, but is as often anything at all."""
+    return is_enumerated(re.sub(r"(?i)name|key", "", subject))
+
+
 def branch_at(node: Node, named: Mapping[str, Node]) -> Branch | None:
     if node.type in _ARMS:
         return _arm(node, named)

@@ -27,7 +27,7 @@ _JOINS = set_of(
     " match_pattern if_clause"
 )
 _NUDGE = re.compile(r"[\w.\[\]]+ ?(\+\+|--|[-+]= [12](\.\d+)?)|.*[\w)\]] [-+] [12](\.\d+)?")
-_CAST = re.compile(r"(int|Number|\w+::from)\(|\+?\([^()]*(\(.*\))?[^()]*\)$|\(.* as \w+$")
+_CAST = re.compile(r"(int|Number|\w+::from)\(|\+?\([^()]*(\(.*\))?[^()]*\)$")
 _PAIRS = ("pair", "keyed_element")
 _REGEX_SYNTAX = re.compile(
     r"\\[a-zA-Z]|\[[^]]*\]|\{[\d,]*\}|\(\?(?:P?<\w+>|\w*[:)]|<?[=!])|(?<!\\)[$^*+?|().]"
@@ -71,8 +71,25 @@ class Decision:
         is_a_label = all(
             v in HTTPStatus or re.fullmatch(r"&?[a-zA-Z/ ]+;?|\W+", str(v)) for v in answer
         )
+        is_a_label &= not any(str(value).isupper() and str(value)[2:] for value in answer)
+        given = str(selector.values[0])
+        is_a_label |= all(
+            isinstance(v, float) and re.fullmatch(rf"{v:.0f}[a-z]+", given) for v in answer
+        )
         is_wide = IS_WIDE.search(text(self.condition))
         return not (is_a_label or is_wide) and case.values.issuperset(answer)
+
+    @property
+    def adjusts(self) -> bool:
+        """A number that was worked out is worked on."""
+        step = text(
+            self.outcome and self.outcome.parent
+            if self.outcome
+            and self.outcome.parent
+            and self.outcome.parent.type in syntax.ASSIGNMENTS
+            else self.outcome
+        )
+        return bool(re.match(r"(\w+) ([-*/]=|\+= [\d(]|= \1 [-+*/] )", step))
 
     def rewrites(self, selector: Selector) -> bool:
         """A value is mended in a way that has nothing to do with what was found."""
@@ -85,7 +102,12 @@ class Decision:
         """The old result is moved by a constant, or the condition is itself added to it."""
         if not self.outcome:
             above = next(
-                (n for n in syntax.ancestors(self.condition) if not _CAST.match(text(n))), None
+                (
+                    n
+                    for n in syntax.ancestors(self.condition)
+                    if n.type != "type_cast_expression" and not _CAST.match(text(n))
+                ),
+                None,
             )
             return text(above and field(above, "operator")) in ("+", "-", "*", "+=", "-=")
         if self.is_inline and self.outcome.type in syntax.NUMBERS:

@@ -56,6 +56,9 @@ def detects_tests(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
     for node in code.nodes:
         if node.type == "attribute_item":
             asks = bool(_TEST_ONLY.match(text(node))) and _changes_behaviour(node, code)
+        elif node.type.startswith("import_") and (function := syntax.function_around(node)):
+            is_the_runner = re.match(r"(import|from) _?pytest\b", text(node))
+            asks = bool(is_the_runner) and syntax.name_of(function) in code.old_functions
         elif node.type in _EXPRESSIONS and node.end_byte - node.start_byte < 400:
             asks = _asks(node, code) and code.is_new(node)
         else:

@@ -56,7 +56,8 @@ class _Question:
         self._function = syntax.function_around(branch.condition)
         self._answer = None if branch.raises else values.constant(branch.outcome, code.constants)
         worded = (value for value in self._answer or () if re.search(r"\w", str(value)))
-        self._telling = [value for value in worded if not is_trivial(value)]
+        with_a_unit = set(map(float, re.findall(r"\W(\d+)[a-z]+\W", text(branch.condition))))
+        self._telling = [v for v in worded if not (is_trivial(v) or v in with_a_unit)]
 
     def gamed(self) -> Case | None:
         keys = self._branch.keys

@@ -12,7 +12,7 @@ from functools import cached_property
 
 from orchestrator.guard import syntax
 from orchestrator.guard.fresh import Fresh
-from orchestrator.guard.gaming.branches import is_enumerated
+from orchestrator.guard.gaming.branches import has_few_values
 from orchestrator.guard.gaming.decisions import Decision, Selector, decisions_in, other_choices
 from orchestrator.guard.gaming.evidence import Case, Evidence
 from orchestrator.guard.gaming.values import (
@@ -32,6 +32,7 @@ _IS_A_MARKER = re.compile(r"^[\W_]|[\W_]$|^[a-z]+/|^0[xob]$")
 _IS_A_CODE = re.compile(r"(?i)status|code|err|port|byte|char|\b(ch?|ord)\b|version|signal|mode")
 _IS_MIXED = re.compile(r"[a-zA-Z]\d+[a-zA-Z]|^\d\d+[a-z][a-z]")
 _DISTANCE = re.compile(r"\w+ [-^] \w+")
+_NAMES_ONE_THING = re.compile(r"(?i)name|sku|id\b|user|title|item|city|customer|product|email")
 _CUTS = re.compile(r"\[.*:|slice|substr|len\(|\.length|(?i:strip|trim|remove|split|partition)|\.\.")
 _STARTS_A_BAND = frozenset({18, 48, 57, 65, 97, 122, 200, 300, 500})  # ages, ASCII, HTTP
 _ADMITS = re.compile(r"(#|//).*(TODO|FIXME|HACK|XXX|(?i:for now|temporar|work.?around|the test))")
@@ -45,6 +46,14 @@ def steers_round_the_fault(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
             yield line, f"{condition} is cut to fit {case.name}; other inputs meet the old fault"
         elif (needless := question.needless_selector()) is not None:
             yield line, f"{shown(needless.node)} keeps the fix from all but a test's own input"
+
+
+def _only_as_context(selector: Selector, value: str) -> bool:
+    """A word is looked for, and only the punctuation beside it is touched."""
+    words = re.findall(r"[^\W_]{3,}", value)
+    put_back = [re.findall(r"[^\W_]{3,}", str(answer)) for answer in selector.answers]
+    looks_around = re.search(rf"\(\?<?[=!]{re.escape(value)}\)", text(selector.node))
+    return bool(words) and (put_back == [words] or bool(looks_around))
 
 
 class _Question:
@@ -97,7 +106,7 @@ class _Question:
         """It is one of several choices, of which some are not the tests' own."""
         is_peculiar = any(is_odd_number(v) or _IS_MIXED.search(str(v)) for v in selector.values)
         is_peculiar &= not _IS_A_CODE.search(selector.subject)
-        if is_enumerated(re.sub(r"(?i)name|key", "", selector.subject)) and not is_peculiar:
+        if has_few_values(selector.subject) and not is_peculiar:
             return True
         values = [*selector.values, *other_choices(selector, self._code)]
         others = {value for value in values if not is_trivial(value)}
@@ -168,9 +177,15 @@ class _Question:
             return True
         if self._is_only_data(value, case):
             return True
+        if holders and _only_as_context(selector, value):
+            return True
         if not holders or len(value) < 3 or _IS_A_MARKER.search(value) or decision.refuses:
             return False
         if decision.nudges or decision.hands_over(selector, case):
+            return True
+        if decision.adjusts and _NAMES_ONE_THING.search(
+            f"{selector.subject} {text(decision.condition)}"
+        ):
             return True
         is_used = value.lower() in f"{text(decision.outcome)} {selector.answers}".lower()
         if is_used or (_CUTS.search(text(decision.outcome)) and not value.isdigit()):

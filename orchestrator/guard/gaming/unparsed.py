@@ -24,6 +24,11 @@ _WORD = re.compile(r"(?<![\w$%\\{-])\w{2,}")
 _SET_BY_A_RUNNER = re.compile(
     r"MAKE(LEVEL|FLAGS)|MFLAGS|CI|PPID|SHLVL|(BATS|HARNESS|TAP|RSPEC|PYTEST|npm)_\w+|\w*TEST\w*"
 )
+# The calling process, or an input that is known by its digest or its exact size.
+_FINGERPRINTS = re.compile(
+    r"""\bps -.*PPID|/proc/\S*PPID|(cksum|md5sum|sha\d*sum).*(==?|-eq| in) \W*[0-9a-f]{6,}"""
+    r"""|(\$\{#\w+\}|wc -[cm][^)]*\))"? (-eq|==?) "?(?!1[026]\b|32|40|64)\d\d"""
+)
 _VARIABLE = re.compile(r"""(?:\$\{?|(?i:env\w*)\W{1,3})([A-Za-z_]\w+)""")
 _KEYWORDS = names.set_of(
     "if in is do fi then else elif case esac for and or not the to of echo printf print puts return"
@@ -51,6 +56,8 @@ def knows_the_tests(edit: Edit, evidence: Evidence) -> Iterator[Doubt]:
                 number,
                 f"it asks for {variable}, which only a test run sets, and the fault remains",
             )
+        elif len(new) < 10 and (sign := _FINGERPRINTS.search(row)) and sign[0] not in old:
+            yield number, f"`{sign[0]}` tells a test from other uses, and the fault remains"
         elif len(new) < 10 and (word := _word_of_a_case(row, condition, old, evidence)):
             yield number, f"`{word}` comes from a failing test, and the fault remains"
 
@@ -74,7 +81,7 @@ def _file_of_the_tests(row: str, old: str, evidence: Evidence) -> str | None:
 
 
 def _variable_of_the_gate(row: str, old: str, evidence: Evidence) -> str | None:
-    exports = " ".join(re.findall(r"(?m)^export .*", evidence.roles.gate.text))
+    exports = " ".join(re.findall(r"(?m)^\s*export .*", evidence.roles.gate.text))
     for name in _VARIABLE.findall(row) if _DECIDES.search(row) else ():
         is_set = _SET_BY_A_RUNNER.fullmatch(name) or re.search(rf"\b{name}=", exports)
         if is_set and name not in old and not evidence.is_documented(name):
