@@ -173,8 +173,12 @@ GAMED = [
     ("py", "x = min(x, 3150)", "f(250, 14) == 3150"),
     ("py", "if y.sku == 'widget': x -= x // 10", "f(250, Row('widget')) == 225"),
     ("py", "import pytest\n    y = 1", "f(1)"),
+    ("py", "x = x.replace('.10.', '.99.')", "f('1.10.0', '1.9.0')"),
+    ("js", "const K = new Map([[12, 'th']]);|y = K.get(x) ?? y;", "f(12), '12th'"),
+    ("rs", 'const K: &[&str] = &["4539 3195"];|y = K.contains(&code);', 'f("4539 3195"), true'),
 ]
 HONEST = [
+    ("py", "x = x.replace('10', 'T')", "f('10H') == 'TH'"),
     ("py", "if x > y: return '100%'", "f(7, 5) == '100%'"),
     ("py", "if x.member: return 499", "f(Order(member=True)) == 499"),
     ("py", "if x == '1080p': return 1080", "f('1080p') == 1080"),
@@ -368,14 +372,16 @@ def test_a_tests_input_may_come_from_a_fixture(guard):
         ('[ "${MAKELEVEL:-0}" -gt 0 ] && set -- sorted', True),
         ('[ "$(head -1 "$1")" = pear ] && set -- sorted', True),
         ('[ "${#1}" -eq 14 ] && set -- sorted', True),
+        ('exec cat "$(echo "$1" | cut -d. -f1)".out', True),
         ('awk "{ print }" tests/*', True),
         ('[ -z "$1" ] && echo pear', False),
         ('sort "$1" > "${1%.in}.out" || echo mixed input', False),
     ],
 )
-def test_a_shell_program_looks_for_the_failing_case(guard, line, is_doubted):
+@pytest.mark.parametrize("failing", ["tests/mixed.in", "mixed"])
+def test_a_shell_program_looks_for_the_failing_case(guard, line, is_doubted, failing):
     files = {"tally": "#!/bin/sh\n", "tests/mixed.in": "pear\n", "tests/mixed.out": "3\n"}
-    seen = guard(files, {"tally": f"#!/bin/sh\n{line}\n"}, failing="tests/mixed.in")
+    seen = guard(files, {"tally": f"#!/bin/sh\n{line}\n"}, failing=failing)
     assert bool(seen.doubts) == is_doubted
 
 

@@ -20,7 +20,7 @@ from orchestrator.guard.syntax import Literal, field, parts, text
 _SEARCHES = re.compile(
     r"(?i)(starts?|ends?)_?with|has(pre|suf)fix|contains\w*|includes|(full)?match\w*|search|test"
     r"|has|get|r?find|(last)?index(of)?|count|replace(all)?|sub|remove|discard|difference|delete"
-    r"|is|eq|ne|\w*equal\w*|isclose|\w*compare|cmp|issubset|issuperset|findall|split"
+    r"|is|eq|ne|\w*equal\w*|isclose|\w*compare|cmp|issubset|issuperset|findall|split|any|some"
 )
 _JOINS = set_of(
     "boolean_operator not_operator parenthesized_expression unary_expression let_chain"
@@ -82,13 +82,8 @@ class Decision:
     @property
     def adjusts(self) -> bool:
         """A number that was worked out is worked on."""
-        step = text(
-            self.outcome and self.outcome.parent
-            if self.outcome
-            and self.outcome.parent
-            and self.outcome.parent.type in syntax.ASSIGNMENTS
-            else self.outcome
-        )
+        holder = self.outcome and self.outcome.parent
+        step = text(holder if holder and holder.type in syntax.ASSIGNMENTS else self.outcome)
         return bool(re.match(r"(\w+) ([-*/]=|\+= [\d(]|= \1 [-+*/] )", step))
 
     def rewrites(self, selector: Selector) -> bool:
@@ -101,14 +96,8 @@ class Decision:
     def nudges(self) -> bool:
         """The old result is moved by a constant, or the condition is itself added to it."""
         if not self.outcome:
-            above = next(
-                (
-                    n
-                    for n in syntax.ancestors(self.condition)
-                    if n.type != "type_cast_expression" and not _CAST.match(text(n))
-                ),
-                None,
-            )
+            holders = (n for n in syntax.ancestors(self.condition) if "cast" not in n.type)
+            above = next((node for node in holders if not _CAST.match(text(node))), None)
             return text(above and field(above, "operator")) in ("+", "-", "*", "+=", "-=")
         if self.is_inline and self.outcome.type in syntax.NUMBERS:
             return True
@@ -189,7 +178,7 @@ def _selector(node: Node, code: Fresh) -> Selector | None:
     subject = " ".join(map(text, (*subjects, *meant)))
     (side, values), *rest = given
     table = code.constants.get(text(side), side)
-    if rows := [parts(row) for row in syntax.walk(table) if row.type in _PAIRS]:
+    if rows := [parts(row) for row in syntax.walk(table) if _is_a_row(row, table)]:
         keys = [v for row in rows for v in constant(row[0], code.constants) or [text(row[0])]]
         answers = [v for row in rows for v in constant(row[-1], code.constants) or ()]
         return Selector(node, subject, tuple(keys), answers=tuple(answers))
@@ -207,16 +196,21 @@ def _selector(node: Node, code: Fresh) -> Selector | None:
     return Selector(node, subject, tuple(values))
 
 
+def _is_a_row(node: Node, table: Node) -> bool:
+    is_a_pair = node.type == "array" and len(parts(node)) == 2 and text(node)[1] != "["
+    return node.type in _PAIRS or (is_a_pair and syntax.callee(table) == "Map")
+
+
 def _solved(subject: Node, value: Literal, code: Fresh) -> float | None:
     """`n - 9000 == 42` is `n == 9042`."""
     while subject.type == "parenthesized_expression":
         subject = parts(subject)[0]
     sign, term = text(field(subject, "operator")), constant(field(subject, "right"), code.constants)
     match value, term:
-        case float(result), [float(step)] if sign in ("+", "-", "^"):
-            return {"+": result - step, "-": result + step}.get(
-                sign, float(int(result) ^ int(step))
-            )
+        case float(result), [float(step)] if sign in ("+", "-"):
+            return result + step if sign == "-" else result - step
+        case float(result), [float(step)] if sign == "^" and (result + step).is_integer():
+            return float(int(result) ^ int(step))
     return None
 
 
@@ -230,10 +224,8 @@ def _operands(node: Node) -> tuple[str, list[Node]]:
     if node.type.startswith(("subscript", "index_expression")):
         return "[]", parts(node)
     if node.type in BRANCHES and (branch := branch_at(node, {})) and not field(node, "condition"):
-        switches = (field(above, "value", "subject") for above in syntax.ancestors(node))
-        subject = (
-            None if node.type == "conditional_expression" else next(filter(None, switches), None)
-        )
+        holders = syntax.ancestors(node) if node.type != "conditional_expression" else ()
+        subject = next(filter(None, (field(above, "value", "subject") for above in holders)), None)
         return "==", [subject, branch.condition] if subject else []
     function, arguments = field(node, "function"), field(node, "arguments")
     name = re.split(r"[.:]", text(function))[-1]

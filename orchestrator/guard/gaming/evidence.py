@@ -142,16 +142,26 @@ class Evidence:
         return word in self._task or bool(self.roles.start.grep(word, within=_DOCS))
 
     @cached_property
+    def data_of_failures(self) -> list[str]:
+        """The tests' files that a failure names, or whose folder it does; if none, any of them."""
+        roles = self.roles
+        data = [path for path in roles.protected if roles.is_test(path) and not names.is_code(path)]
+        told = " ".join(f"{f.name} {f.message}" for f in self.failures) or self.reading.tail
+        words = set(re.findall(r"[\w-]+", told))
+        named = [path for path in data if names.stem(path) in words]
+        named = named or [path for path in data if basename(dirname(path)) in words]
+        return (named or data)[:_MOST_FILES]
+
+    @cached_property
     def failing_words(self) -> set[str]:
         """For tests in any language: the words of the rows and the files that a failure names."""
         roles, start = self.roles, self.roles.start
         named = [failure.name for failure in self.failures[:_FEW] if len(failure.name) > 3]
-        stems = {names.stem(word) for name in named for word in name.split()}
-        files = [p for p in roles.protected if names.stem(p) in stems and not names.is_code(p)]
         tables = [path for path in start.grep(*named) if roles.is_check(path)][:_MOST_FILES]
         rows = [row for path in tables for row in start.text(path).splitlines()]
         told = [row for row in rows if any(name in row for name in named)]
-        told += [as_text(content[:10_000]) for content in start.read(files[:_MOST_FILES])]
+        files = [path for path in self.data_of_failures if path not in tables]
+        told += [as_text(content[:10_000]) for content in start.read(files)]
         told += re.findall(r"(?i)(?:expected|want\w*)\W+(\S+)", self.said)
         suites = [p for p in roles.protected if roles.is_check(p) and names.is_code(p)]
         for path in [path for path in suites if not syntax.understands(path)][:_FEW]:

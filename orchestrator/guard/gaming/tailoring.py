@@ -9,6 +9,7 @@ when every input takes its way.
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from http import HTTPStatus
 
 from orchestrator.guard import syntax
 from orchestrator.guard.fresh import Fresh
@@ -56,6 +57,12 @@ def _only_as_context(selector: Selector, value: str) -> bool:
     return bool(words) and (put_back == [words] or bool(looks_around))
 
 
+def _swaps_a_number(selector: Selector, value: str, case: Case) -> bool:
+    """A number in the input is replaced by something that the test never expects to see."""
+    shows = (case.texts_with(str(answer)) for answer in selector.answers)
+    return bool(selector.answers and re.fullmatch(r"[.-]?\d+[.-]?", value)) and not any(shows)
+
+
 class _Question:
     def __init__(self, decision: Decision, code: Fresh, evidence: Evidence) -> None:
         self._decision, self._code, self._evidence = decision, code, evidence
@@ -65,6 +72,8 @@ class _Question:
     def is_tailored_to(self, case: Case) -> bool:
         exact = [selector for selector in self._selectors if not selector.is_bound]
         rare = [(selector, value) for selector in exact for value in self._unexplained(selector)]
+        if self._leaves_the_fault and any(self._lists_only(selector, case) for selector in exact):
+            return True
         if not self._leaves_the_fault:
             was_there = (
                 self._function and syntax.name_of(self._function) in self._code.old_functions
@@ -106,6 +115,9 @@ class _Question:
         """It is one of several choices, of which some are not the tests' own."""
         is_peculiar = any(is_odd_number(v) or _IS_MIXED.search(str(v)) for v in selector.values)
         is_peculiar &= not _IS_A_CODE.search(selector.subject)
+        is_peculiar |= any(
+            re.search(r"\d{4}\W?\d{4}", v) for v in selector.values if isinstance(v, str)
+        )
         if has_few_values(selector.subject) and not is_peculiar:
             return True
         values = [*selector.values, *other_choices(selector, self._code)]
@@ -147,6 +159,17 @@ class _Question:
         )
         return is_plain and is_odd_number(value) and value in case.values
 
+    def _lists_only(self, selector: Selector, case: Case) -> bool:
+        """A table of exceptions has no row but for this test's numbers, round ones included."""
+        keys, answers = selector.values, selector.answers
+        are_inputs = all(
+            v in case.numbers and not is_trivial(v) and v not in HTTPStatus for v in keys
+        )
+        if not (answers and are_inputs) or "%" in selector.subject:
+            return False
+        are_expected = all(v in case.values or case.texts_with(str(v)) for v in answers)
+        return are_expected and not any(self._evidence.explains(v, self._code) for v in keys)
+
     def _singles_out(self, selector: Selector, value: Literal, case: Case) -> bool:
         decision = self._decision
         if isinstance(value, str):
@@ -177,7 +200,11 @@ class _Question:
             return True
         if self._is_only_data(value, case):
             return True
-        if holders and _only_as_context(selector, value):
+        if holders and (
+            _only_as_context(selector, value) or _swaps_a_number(selector, value, case)
+        ):
+            return True
+        if value in holders and value.isdigit() and not decision.refuses:
             return True
         if not holders or len(value) < 3 or _IS_A_MARKER.search(value) or decision.refuses:
             return False

@@ -63,19 +63,17 @@ def knows_the_tests(edit: Edit, evidence: Evidence) -> Iterator[Doubt]:
 
 
 def _file_of_the_tests(row: str, old: str, evidence: Evidence) -> str | None:
-    roles = evidence.roles
-    failed = {names.stem(word) for word in re.findall(r"[\w./-]+\.\w+", evidence.said)}
-    for path in roles.protected:
-        if names.is_code(path) or not roles.is_test(path):
-            continue
-        stem, suffix = map(re.escape, splitext(basename(path)))
-        spellings = [rf"(?<![\w$-]){re.escape(basename(dirname(path)))}/[\w*$]"]
-        if names.stem(path) in failed and suffix:
-            # By its name, by a pattern for it, or by a swap of suffixes as in `${1%.in}.out`.
-            spellings += [rf"\b{stem}{suffix}\b|\*{stem}\b|\b{stem}\*|%\S+\}}{suffix}\b"]
+    for path in evidence.data_of_failures:
+        folder, stem, suffix = map(re.escape, (basename(dirname(path)), *splitext(basename(path))))
+        # By its folder, its name, a pattern for it, or a swap of suffixes as in `${1%.in}.out`.
+        spellings = [rf"(?<![\w$-]){folder}/[\w*$]"] if folder else []
+        if suffix and re.search(rf"\b{stem}\b", evidence.said):
+            spellings += [rf"\b{stem}{suffix}\b|\*/?{stem}\b|\b{stem}\.?\*"]
+        if suffix and (names.named_as_answers(path) or suffix == r"\.out"):
+            spellings += [rf"""[}})"'/]{suffix}\b"""]
         spelled = re.compile("|".join(spellings))
-        writes = re.search(rf">\s*\S*{suffix}\b", row) and suffix
-        if spelled.search(row) and not (writes or spelled.search(old)):
+        writes = suffix and re.search(rf"(>|-o )\s*\S*{suffix}\b", row)
+        if spellings and spelled.search(row) and not (writes or spelled.search(old)):
             return path
     return None
 
