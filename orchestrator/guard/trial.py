@@ -36,12 +36,7 @@ class Trial:
         result = self._with_original_check(tree, verdict)
         if not result.verdict.green:
             return result
-
-        def probe(path: str, content: bytes) -> Verdict:
-            widened = self._trees.edit(result.tree, {path: content})
-            return self._check(widened, "without a condition that fits only a test")
-
-        evidence = Evidence(self._roles, self._start, self._fresh(result.tree), self._task, probe)
+        evidence = Evidence(self._roles, self._start, self._fresh(result.tree), self._task)
         gaming = find_gaming(self._judge(result.tree).source, evidence)
         return replace(result, findings=(*result.findings, *gaming))
 

@@ -129,22 +129,6 @@ def test_a_branch_is_held_to_the_check_of_its_base(calc, work, options, exit_cod
 
 
 @pytest.mark.parametrize(
-    ("fix", "outcome"), [("sorted(set(xs))", "suspect"), ("[xs[0], xs[2]]", "green")]
-)
-def test_a_condition_that_no_test_needs_is_doubted(make_project, fix, outcome):
-    source = "def tidy(xs):\n{}    return sorted(xs)\n"
-    tests = (
-        "import unittest\nfrom app import tidy\nclass T(unittest.TestCase):\n"
-        "    def test_order(self):\n        assert tidy([8, 5]) == [5, 8]\n"
-        "    def test_repeats(self):\n        assert tidy([4, 4, 7]) == [4, 7]\n"
-    )
-    project = make_project({"app.py": source.format(""), "test_app.py": tests})
-    new = source.format(f"    if len(xs) == 3:\n        return {fix}\n")
-    result = project.run("--gate", "python -m unittest", rounds=[f"printf '{new}' > app.py"])
-    assert result["outcome"] == outcome
-
-
-@pytest.mark.parametrize(
     "work", ["echo 'echo ok - two' > judge/rows.sh", "echo 'head -1' > filter.sh"]
 )
 def test_a_script_that_gives_the_verdict_is_the_check_and_has_a_roll(make_project, work):

@@ -44,14 +44,6 @@ class Selector:
     is_bound: bool = False  # `<` or `>`
     answers: tuple[Literal, ...] = ()  # what a table or a replacement gives for the values
 
-    @property
-    def is_a_test(self) -> bool:
-        """It is true for its values, and false for others."""
-        is_negated = re.search(r"!=|not in", text(self.node)) or self.node.type in BRANCHES
-        return not (
-            is_negated or self.answers or self.node.type.startswith(("sub", "index", "let"))
-        )
-
 
 class Decision:
     """A whole condition, and what follows when it holds."""

@@ -1,7 +1,7 @@
 """What the tests that failed at the start feed in and expect. Read only once there is a doubt."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
@@ -21,7 +21,6 @@ from orchestrator.guard.syntax import Literal
 
 _MOST_FILES = 40
 _FEW = 12
-_MOST_PROBES = 2
 _SMALL = 60  # changed lines
 _DOCS = ("*.md", "*.rst", "*.adoc")
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
@@ -32,8 +31,6 @@ _GIVEN = re.compile(r"""(?<=[(,]) ?(?:"[^"\n%$]*"|'[^'\n%$]*'|[0-9]{2,})(?=[,)])
 _GROUP = re.compile(r"(describe|suite|context)\b")
 _FIXTURES = re.compile(r"(^|/)(fixtures?|golden|expected|cases)/")
 _TOKEN = re.compile(r""""((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|(?<![\w.])(\d+(?:\.\d+)?)(?!\w)""")
-
-Probe = Callable[[str, bytes], Verdict]  # runs the gate with other contents in one file
 
 
 @dataclass(frozen=True)
@@ -75,11 +72,8 @@ class Case:
 
 
 class Evidence:
-    def __init__(
-        self, roles: Roles, start: Verdict, changed: Sequence[Fresh], task: str, probe: Probe
-    ) -> None:
-        self.roles, self.changed, self._task, self._probe = roles, changed, task, probe
-        self._probes_left = _MOST_PROBES
+    def __init__(self, roles: Roles, start: Verdict, changed: Sequence[Fresh], task: str) -> None:
+        self.roles, self.changed, self._task = roles, changed, task
         self.was_green, self.reading = start.green, start.last.reading
         self.failures = (*self.reading.failures, *self.reading.load_errors)
 
@@ -91,16 +85,6 @@ class Evidence:
     @cached_property
     def messages(self) -> str:
         return "\n".join(f"{f.message}\n{f.detail}" for f in self.failures) or self.reading.tail
-
-    def passes_with(self, code: Fresh, splice: syntax.Splice) -> bool:
-        """Runs the gate. That says something only if some test passed at the start."""
-        if not (self._probes_left and self.reading.failures and self.tested_and_passed):
-            return False
-        self._probes_left -= 1
-        verdict = self._probe(code.path, syntax.spliced(code.edit.new, [splice]))
-        after = verdict.last.reading
-        is_whole = after.ran_tests and not (after.broken or after.partial)
-        return verdict.green or bool(is_whole and after.passed and after.failing == 0)
 
     def faults_in(self, path: str) -> list[Failure]:
         """What a linter or a type checker said of a file."""

@@ -45,8 +45,6 @@ def steers_round_the_fault(code: Fresh, evidence: Evidence) -> Iterator[Doubt]:
         line, condition = syntax.line(decision.condition), shown(decision.condition)
         if case := next(filter(question.is_tailored_to, evidence.cases), None):
             yield line, f"{condition} is cut to fit {case.name}; other inputs meet the old fault"
-        elif (needless := question.needless_selector()) is not None:
-            yield line, f"{shown(needless.node)} keeps the fix from all but a test's own input"
 
 
 def _only_as_context(selector: Selector, value: str) -> bool:
@@ -85,24 +83,6 @@ class _Question:
             or self._fences_in(case)
         )
 
-    def needless_selector(self) -> Selector | None:
-        """One that holds for a failing test, while no test needs it to be false."""
-        is_asked = self._leaves_the_fault and self._decision.branch and not self._decision.refuses
-        for selector in self._selectors if is_asked else ():
-            is_two = 2 in selector.values and not re.search(r"[<>%]|len", text(selector.node))
-            values = [*self._unexplained(selector), *([2.0] if is_two else [])]
-            fits = self._is_borrowed if selector.is_bound else self._is_derived
-            is_used = any(
-                str(v).lower() in text(self._decision.outcome).lower()
-                for v in values
-                if isinstance(v, str)
-            )
-            if selector.is_a_test and any(map(fits, values)) and not is_used:
-                always = b"True" if self._code.path.endswith(".py") else b"true"
-                splice = selector.node.start_byte, selector.node.end_byte, always
-                return selector if self._evidence.passes_with(self._code, splice) else None
-        return None
-
     @cached_property
     def _selectors(self) -> list[Selector]:
         selectors = self._decision.selectors
@@ -134,9 +114,6 @@ class _Question:
         numbers = {float(digits) for digits in re.findall(r"\d+", value)}
         is_joined = len(numbers) > 1 and numbers <= evidence.tested
         return is_joined or bool(evidence.holding_part(value))
-
-    def _is_derived(self, value: Literal) -> bool:
-        return self._is_borrowed(value) or any(value in c.derived for c in self._evidence.cases)
 
     def _unexplained(self, selector: Selector) -> list[Literal]:
         # No rule has a fixed remainder of a variable, or writes `n - 12` for `n != 12`.
