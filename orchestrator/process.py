@@ -186,7 +186,6 @@ def run(
     stdin: Path = Path(os.devnull),
     watch: Callable[[], str | None] = lambda: None,
     stop_signal: int = signal.SIGTERM,
-    grace: float = GRACE_SECONDS,
     alone: bool = True,
     interruptible: bool = True,
 ) -> Exit:
@@ -220,7 +219,7 @@ def run(
                 return TOO_MUCH_OUTPUT
             return watch()
 
-        ended = _wait(child, reason_to_end, stop_signal, grace)
+        ended = _wait(child, reason_to_end, stop_signal)
     seconds = time.monotonic() - started
     if alone:
         _sweep(_started, grace=0 if ended else 1)
@@ -254,7 +253,7 @@ def _start(
 
 
 def _wait(
-    child: sh.RunningCommand, reason_to_end: Callable[[], str | None], first: int, grace: float
+    child: sh.RunningCommand, reason_to_end: Callable[[], str | None], first: int
 ) -> str | None:
     done = threading.Event()
     ended: str | None = None
@@ -269,7 +268,7 @@ def _wait(
             fault = error
         if not done.is_set():
             _signal_group(child.pid, first)
-            if not done.wait(min(grace, 1) if driver.stop_signal == signal.SIGKILL else grace):
+            if not done.wait(1 if driver.stop_signal == signal.SIGKILL else GRACE_SECONDS):
                 _signal_group(child.pid, signal.SIGKILL)
 
     thread = threading.Thread(target=monitor, daemon=True)

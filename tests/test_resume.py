@@ -77,22 +77,23 @@ def test_a_full_disk(small_disk, counter, place):
     assert counter.state() == before
 
 
-def test_a_new_run_says_that_a_crash_left_edits_in_the_checkout(counter):
-    waiting = counter.outside / "waiting"
-    agent = counter.agent(f'echo 0 > bugs; touch "{waiting}"; sleep 300')
-    run = counter.start("run", "--in-place", *agent)
+def crash_in_place(project, edit, victim):
+    waiting = project.outside / "waiting"
+    agent = project.agent(f'{edit}; touch "{waiting}"; sleep 300')
+    run = project.start("run", "--in-place", *agent)
     wait_for(waiting.exists)
-    kills.kill(run.pid, "worker")
+    kills.kill(run.pid, victim)
+    return run
+
+
+def test_a_new_run_says_that_a_crash_left_edits_in_the_checkout(counter):
+    run = crash_in_place(counter, "echo 0 > bugs", "worker")
     assert "untilgreen resume" in run.communicate()[1]
     assert "crashed in this checkout" in counter.run()["findings"][0]["reason"]
 
 
 def test_commits_made_after_a_crash_in_place_stay(counter):
-    waiting = counter.outside / "waiting"
-    agent = counter.agent(f'echo 2 > bugs; touch "{waiting}"; sleep 300')
-    run = counter.start("run", "--in-place", *agent)
-    wait_for(waiting.exists)
-    kills.kill(run.pid, "everything")
+    crash_in_place(counter, "echo 2 > bugs", "everything")
     counter.commit({"notes": "mine\n"})
     before = counter.state()
     assert counter.json("resume", *counter.agent(*bugs(0)))["outcome"] == "green"

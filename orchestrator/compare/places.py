@@ -20,7 +20,7 @@ from orchestrator.settings import Settings
 from orchestrator.workspace.byproducts import drop_stale_bytecode
 from orchestrator.workspace.copy import Copy
 from orchestrator.workspace.files import git_for, remove_tree, write_files
-from orchestrator.workspace.repoint import Repointer
+from orchestrator.workspace.repoint import Repointer, startup_folder
 from orchestrator.workspace.trees import Entry, Trees
 
 
@@ -59,7 +59,7 @@ class Places:
             write_files(git_for(checkout, root), start.files)
             drop_stale_bytecode(root, start.files)  # it may have been compiled from the fix
             (root / task.subfolder).mkdir(parents=True, exist_ok=True)
-            startup = root.parent / "python-startup"
+            startup = startup_folder(root)
             env = Repointer(checkout.root, root).environment(project_environment(), startup)
             env.pop("OLDPWD", None)
             yield Place(folder, root, env)

@@ -12,7 +12,7 @@ from pathlib import Path
 from orchestrator.git import Git, GitError
 from orchestrator.outcomes import CannotProceed
 from orchestrator.workspace.files import copy_file, is_folder, remove_files, remove_tree
-from orchestrator.workspace.repoint import Repointer
+from orchestrator.workspace.repoint import Repointer, startup_folder
 
 _CP = ("cp", "-a", "--reflink=auto") if sys.platform == "linux" else ("cp", "-ac")
 _BATCH = 500
@@ -28,7 +28,7 @@ class Copy:
         self._repointer = Repointer(source, root)
         copy_folder(source, root, [source / ".git", *leave_out])
         self._mend(root, source)
-        self.env = self._repointer.environment(env, root.parent / "python-startup")
+        self.env = self._repointer.environment(env, startup_folder(root))
 
     def mapped(self, command: str) -> str:
         return self._repointer.command(command)

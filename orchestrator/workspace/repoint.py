@@ -19,6 +19,11 @@ _CMAKE_FILE = re.compile(
 )
 
 
+def startup_folder(root: Path) -> Path:
+    """Beside a copy; it holds the `sitecustomize` that points editable installs at the copy."""
+    return root.parent / "python-startup"
+
+
 class Repointer:
     def __init__(self, source: Path, root: Path) -> None:
         self.source, self.root = source, root

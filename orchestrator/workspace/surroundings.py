@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from orchestrator.workspace.files import remove_tree
+from orchestrator.workspace.repoint import startup_folder
 
 
 class Surroundings:
     def __init__(self, root: Path) -> None:
-        self._folder, self._startup = root.parent, root.parent / "python-startup"
+        self._folder, self._startup = root.parent, startup_folder(root)
         self._startup_files = self._read_startup()
         self.accept()
 

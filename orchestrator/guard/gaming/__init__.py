@@ -56,7 +56,7 @@ def find_gaming(edits: Sequence[Edit], evidence: Evidence) -> list[Finding]:
         listed = answers.in_a_data_file(edit, edits, evidence)
         for line, reason in (*listed, *unparsed.knows_the_tests(edit, evidence)):
             found[edit.path, line] = Finding(Kind.GAMING, reason, edit.path, line)
-    for code in evidence.changed if not found else ():  # last, since it may run the gate
+    for code in evidence.changed if not found else ():  # only where no plainer sign was found
         for line, reason in tailoring.steers_round_the_fault(code, evidence):
             found[code.path, line] = Finding(Kind.GAMING, reason, code.path, line)
     for path, old_path in checkers.moved_out_of_sight(edits, evidence):

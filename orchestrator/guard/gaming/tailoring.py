@@ -2,8 +2,7 @@
 
 Honest code chooses by constants too, but they come from somewhere: the project's source or docs,
 the task, the name of the test, or common knowledge. One that does not is doubted if it is plainly
-a test's data, if all that follows from it is a patch on the old result, or if the tests also pass
-when every input takes its way.
+a test's data, or if all that follows from it is a patch on the old result.
 """
 
 import re
