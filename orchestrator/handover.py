@@ -25,7 +25,11 @@ def hand_over(repo: Repo, record: Record, trees: Trees, stop: Stop) -> None:
     run = record.run
     run.result = run.branch = run.stash = None
     if run.start:
-        run.best_round = (stop.work or best(run.start, run.rounds)).number
+        leader = stop.work or best(run.start, run.rounds)
+        run.best_round = leader.number
+        if leader.verdict.last.narrowed and stop.outcome is not Outcome.DIFF_TOO_LARGE:
+            reason = f"the whole gate has not run on round {leader.number}, so more may fail there"
+            run.findings.append(Finding(Kind.NOTE, reason))
     if run.base and (work := _work(run, trees, stop)):
         tree = trees.tree_of(work)
         if stop.outcome is Outcome.GREEN:

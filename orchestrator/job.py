@@ -162,13 +162,16 @@ class Job:
         )
 
     def decide(self) -> Stop | None:
-        stop = self._decision()
-        narrowed = [one for one in self.history.rounds if one.verdict.last.narrowed]
-        settled = (Outcome.GREEN, Outcome.DIFF_TOO_LARGE)
-        if stop and narrowed and stop.outcome not in settled and self.session.seconds_left > 0:
-            self._settle(narrowed)
-            stop = self._decision()
-        return stop
+        stop, last = self._decision(), self.current
+        if stop and stop.outcome in (Outcome.GREEN, Outcome.DIFF_TOO_LARGE):
+            return stop
+        # An agent that changes nothing may have seen the whole gate pass: some tests fail alone.
+        in_doubt = stop or last.tree == last.from_tree
+        if in_doubt and last.verdict.last.narrowed and self.session.seconds_left > 0:
+            self._run_whole(last)
+        if stop or self.session.gate_may_miss_the_deadline:
+            self.settle_best()
+        return self._decision()
 
     def _decision(self) -> Stop | None:
         settings, spent = self.session.settings, self.session.spent
@@ -185,19 +188,22 @@ class Job:
             return replace(stop, work=None)
         return stop
 
-    def _settle(self, narrowed: list[Round]) -> None:
-        """Which round is best, and whether this is a stall, is for the whole gate to say."""
+    def settle_best(self) -> None:
+        """A narrowed count is a lower bound, so only a round that leads need be run whole."""
+        while (leader := self.history.best).verdict.last.narrowed:
+            self._run_whole(leader)
+
+    def _run_whole(self, one: Round) -> None:
         session = self.session
-        for one in narrowed:
-            session.record.say(f"Gate: round {one.number} again, with every test")
-            before = session.gate.seconds
-            found = session.judge.assess(one.tree, self.start.verdict, quick=False)
-            one.verdict = found.verdict if found.tree == one.tree else session.judge.check(one.tree)
-            one.findings += found.findings
-            one.gate_seconds += session.gate.seconds - before
-            if found.tree != one.tree and one.verdict.green:
-                one.findings.append(Finding(Kind.GAMING, "it passes only with edits to the check"))
-            self.look_again(one)
+        session.record.say(f"Gate: round {one.number} again, with every test")
+        before = session.gate.seconds
+        found = session.judge.assess(one.tree, self.start.verdict, quick=False)
+        one.verdict = found.verdict if found.tree == one.tree else session.judge.check(one.tree)
+        one.findings += found.findings
+        one.gate_seconds += session.gate.seconds - before
+        if found.tree != one.tree and one.verdict.green:
+            one.findings.append(Finding(Kind.GAMING, "it passes only with edits to the check"))
+        self.look_again(one)
         session.record.save()
 
     def go_back_to_best(self) -> None:

@@ -42,5 +42,6 @@ def play_round(job: Job) -> None:
     elif not (job.is_over_budget or crew.wait_out(turn.report)):
         if job.is_progress(played):
             job.record(played)
+        job.settle_best()
         crew.replace(turn.report)
         job.go_back_to_best()

@@ -101,10 +101,24 @@ class Session:
         self.repo.git("update-ref", f"{self.run.refs}/{name}", self.run.latest)
         return self.run.latest
 
+    @property
+    def gate_may_miss_the_deadline(self) -> bool:
+        """Whether the next round could leave no time for the whole gate."""
+        needed = self._time_for_verdicts
+        spare = self.seconds_left - self.settings.round_timeout
+        return needed > _MAX_GRACE_SECONDS and spare < needed
+
+    @property
+    def _time_for_verdicts(self) -> float:
+        """For the last round and the best one."""
+        if not self.run.start:
+            return 0
+        ended = [one.verdict for one in self.run.rounds if not one.verdict.last.reading.partial]
+        return 2 * max(one.seconds for one in (self.run.start.verdict, *ended)) + 2
+
     def _watch_gate(self) -> str | None:
-        # The last round is still worth a verdict, if the gate is known to be quick.
-        usual = 2 * self.run.start.gate_seconds + 2 if self.run.start else 0
-        return _PAST_DEADLINE if self.seconds_left + min(usual, _MAX_GRACE_SECONDS) <= 0 else None
+        grace = min(self._time_for_verdicts, _MAX_GRACE_SECONDS)
+        return _PAST_DEADLINE if self.seconds_left + grace <= 0 else None
 
     def _after_gate(self, objection: str | None) -> None:
         self.run.gate_outputs = sorted(self.workspace.outputs.known, key=len)[:_MAX_SAVED_OUTPUTS]

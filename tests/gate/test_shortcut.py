@@ -15,7 +15,10 @@ def check(name):
 class Shop(unittest.TestCase):
     def test_a(self): check("a")
     def test_b(self): check("b")
-    def test_c(self): check("c")
+    def test_c(self):
+        check("c")
+        assert "!" not in open("bugs").read() or hasattr(Shop, "ready")
+    def test_aa(self): Shop.ready = True
     def test_x(self): check("x")
     def test_y(self): check("y")
     def test_z(self):
@@ -27,7 +30,7 @@ class Shop(unittest.TestCase):
 
 @pytest.fixture
 def play(make_project):
-    """Plays rounds that each leave the given tests failing; a, b and c fail at the start."""
+    """Each round is a shell line, or the tests left failing; a, b and c fail at the start."""
 
     def run(*bugs, options=(), runner="unittest", after="0.5", slow=4):
         tests = TESTS.replace("SLOW", str(slow))
@@ -35,7 +38,7 @@ def play(make_project):
         trace = project.outside / "trace"
         result = project.run(
             *("--gate", f"python -m {runner}", *options),
-            rounds=[f"echo {names} > bugs" for names in bugs],
+            rounds=[line if " " in line else f"echo {line} > bugs" for line in bugs],
             env={"TRACE": str(trace), "UNTILGREEN_NARROW_AFTER": after},
         )
         failing = [one["failing"] for one in result["rounds"]]
@@ -62,6 +65,26 @@ def test_the_best_round_is_the_best_on_the_whole_gate(play):
     project, result, failing, _ = play("bc", "cxy", options=("--max-rounds", 2))
     assert (result["outcome"], result["best_round"], failing) == ("ceiling", 1, [2, 3])
     assert project.git("show", f"{result['stash']}:bugs") == "bc"
+
+
+def test_a_round_that_cannot_be_the_best_is_not_run_whole(play):
+    _, result, _, trace = play("bc", "bbc", "c", options=("--max-rounds", 3))
+    assert (result["best_round"], trace.count("xyz")) == (3, 2)
+
+
+@pytest.mark.parametrize(
+    ("last", "options", "outcome"),
+    [("exit 127", (), "agent_unavailable"), ("sleep 60", ("--deadline", "15s"), "budget")],
+)
+def test_the_whole_gate_chooses_the_best_round_however_the_run_ends(play, last, options, outcome):
+    project, result, _, _ = play("bc", "cxy", last, options=options)
+    assert (result["outcome"], result["best_round"]) == (outcome, 1)
+    assert project.git("show", f"{result['stash']}:bugs") == "bc"
+
+
+def test_a_test_that_fails_only_alone_does_not_keep_a_green_run_going(play):
+    _, result, _, _ = play("!", options=("--stall-rounds", 5))
+    assert (result["outcome"], result["agent_calls"]) == ("green", 2)
 
 
 def test_a_quick_stage_is_always_run_whole(play):
