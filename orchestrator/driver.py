@@ -26,6 +26,7 @@ from orchestrator.settings import Settings
 from orchestrator.stopping import Stop
 from orchestrator.text import one_line
 from orchestrator.workspace import stash
+from orchestrator.workspace.in_place import head_has_moved
 from orchestrator.workspace.trees import Trees
 
 Play = Callable[[Session], Stop]
@@ -86,7 +87,7 @@ class Driver:
         record.save()
         where = "in the checkout" if self.settings.in_place else "in a private copy"
         record.say(f"Run {run.id}, {where}")
-        _warn_of_crash_in_place(record)
+        _warn_of_crash_in_place(repo, record)
         found = sites.commit_checkout(repo, trees, self._hidden)
         base = run.base or aftermath.starting_point(repo, self.settings, record, found)
         repo.git("update-ref", f"{run.refs}/base", base)
@@ -132,12 +133,12 @@ def _stop_for(error: Exception, record: Record) -> Stop:
     return Stop(Outcome.FAULT, reason, f"The details are in {log}. {go_on}")
 
 
-def _warn_of_crash_in_place(record: Record) -> None:
-    for state in record.store.runs.glob(f"*/{sites.GIT_STATE}"):
-        note = (
-            f"run {state.parent.name} crashed in this checkout, so the start holds its agent's "
-            f"edits; `untilgreen resume {state.parent.name}` takes them out"
-        )
+def _warn_of_crash_in_place(repo: Repo, record: Record) -> None:
+    for state in record.store.runs.glob(f"*/{sites.GIT_STATE}/state.json"):
+        crashed = state.parents[1].name
+        note = f"run {crashed} crashed in this checkout, so the start holds its agent's edits"
+        if not head_has_moved(repo, state.parent):
+            note += f"; `untilgreen resume {crashed}` takes them out"
         record.run.findings.append(Finding(Kind.NOTE, note))
         record.say(note[0].upper() + note[1:], "warning")
 

@@ -89,7 +89,9 @@ def crash_in_place(project, edit, victim):
 def test_a_new_run_says_that_a_crash_left_edits_in_the_checkout(counter):
     run = crash_in_place(counter, "echo 0 > bugs", "worker")
     assert "untilgreen resume" in run.communicate()[1]
-    assert "crashed in this checkout" in counter.run()["findings"][0]["reason"]
+    assert "takes them out" in counter.run()["findings"][0]["reason"]
+    counter.commit({"notes": "mine\n"})
+    assert counter.run()["findings"][0]["reason"].endswith("holds its agent's edits")
 
 
 def test_commits_made_after_a_crash_in_place_stay(counter):
