@@ -44,7 +44,7 @@ def main(args: argparse.Namespace) -> int:
         settings = load_settings(repo, {})
         gate, full_gate = settings.gate, settings.full_gate
     if not gate:
-        found = detect(repo.cwd, repo.root, os.environ)
+        found = detect(repo.cwd, repo.root, os.environ, portable=True)
         if not found:
             raise CannotProceed(
                 "Found no tests, verify script or Make target in this project.",
@@ -53,8 +53,6 @@ def main(args: argparse.Namespace) -> int:
             )
         print(f"Found {found.why}.")
         gate, full_gate = found.gate, full_gate or found.full_gate
-        if "Poetry" in found.why:
-            gate, full_gate = _through_poetry(gate), _through_poetry(full_gate)
     try:
         if not keep:
             _write_settings({"gate": gate, "full_gate": full_gate})
@@ -63,14 +61,6 @@ def main(args: argparse.Namespace) -> int:
     except OSError as error:
         raise CannotProceed(f"Cannot write here: {error}", "Check that path.") from None
     return 0
-
-
-def _through_poetry(stages: list[Stage]) -> list[Stage]:
-    """The path of Poetry's environment would not hold on another machine."""
-    python = re.compile(r"(?<!\S)(?:/\S+/bin/python|'/[^']+/bin/python')(?= )")
-    return [
-        one.model_copy(update={"run": python.sub("poetry run python", one.run)}) for one in stages
-    ]
 
 
 def _stage(command: str) -> Stage:

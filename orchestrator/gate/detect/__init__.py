@@ -19,9 +19,11 @@ _LANGUAGES: dict[Finder, tuple[str, ...]] = {
 }
 
 
-def detect(folder: Path, root: Path, env: Mapping[str, str]) -> Detected | None:
+def detect(
+    folder: Path, root: Path, env: Mapping[str, str], *, portable: bool = False
+) -> Detected | None:
     """The gate of `folder`, or else of the nearest folder above it that has one."""
-    start = Site.at(folder.resolve(), root.resolve(), env)
+    start = Site.at(folder.resolve(), root.resolve(), env, portable)
     for site in (start, *start.above()):
         if found := scripts.find_verify(site) or _make_or_languages(site):
             return found.seen_from(start, site)

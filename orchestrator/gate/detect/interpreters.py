@@ -3,7 +3,7 @@
 import json
 import re
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from orchestrator.gate.detect.site import Site
@@ -53,7 +53,8 @@ def choose(site: Site, needs_pytest: bool, wanted: list[str]) -> Interpreter:
     # `poetry run` finds its environment by the project's path, so a copy would get an empty one.
     poetry = site.tool("poetry") if kind == "a Poetry project" else None
     if poetry and (environment := site.ask(f"{poetry} env info --path")):
-        return asked(shlex.quote(f"{environment}/bin/python"), kind)
+        found = asked(shlex.quote(f"{environment}/bin/python"), kind)
+        return replace(found, run=f"{poetry} run python") if site.portable else found
     names = [name for name in ("python3", "python") if site.which(name)] or ["python3"]
     first = asked(names[0], kind, own=False)
     others = (asked(name, kind, own=False) for name in names[1:])

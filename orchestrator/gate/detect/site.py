@@ -36,10 +36,12 @@ class Site:
     root: Path
     env: Mapping[str, str]
     repo_files: Sequence[str]  # tracked or not, but not ignored
+    portable: bool = False  # the commands must hold on other machines too
 
     @classmethod
-    def at(cls, folder: Path, root: Path, env: Mapping[str, str]) -> Site:
-        return cls(folder, root, env, Git(root).fields("ls-files", "-zco", "--exclude-standard"))
+    def at(cls, folder: Path, root: Path, env: Mapping[str, str], portable: bool) -> Site:
+        files = Git(root).fields("ls-files", "-zco", "--exclude-standard")
+        return cls(folder, root, env, files, portable)
 
     @cached_property
     def files(self) -> list[PurePosixPath]:
