@@ -1,7 +1,7 @@
 """Times `untilgreen run` beside a plain loop that runs the suite each round and once to confirm.
 
-Both get the same scripted agent, which takes no time. Exits 1 if the made-up suite, which is
-the case that the target of one half is stated for, misses it.
+Both get the same scripted agent, which takes no time. Exits 1 if a case of four rounds misses
+the target of one half.
 """
 
 import argparse
@@ -60,12 +60,22 @@ def _shop(repaired: int) -> list[str]:
     return "".join(functions).splitlines(keepends=True)
 
 
-def plain_loop(home: Path, gate: str) -> None:
-    """It works in the checkout, and has no run of the suite before the first round."""
-    script = (
-        f"for UNTILGREEN_ROUND in 1 2 3 4 5 6; do {agent_command(home)}; {gate} && break; done\n"
-        f"{gate}"
+def stretched(home: Path) -> Path:
+    """The repair's parts in four rounds: before its last part, the agent makes idle edits."""
+    *first, last = (path.read_bytes() for path in sorted((home / "fix").glob("*.patch")))
+    idle = (
+        "".join(difflib.unified_diff([], ["A try\n"], "/dev/null", f"b/try-{n}.txt")).encode()
+        for n in range(len(first) + 1, ROUNDS)
     )
+    for number, patch in enumerate([*first, *idle, last], 1):
+        write(home / f"stretched/{number}.patch", patch)
+    return home / "stretched"
+
+
+def plain_loop(patches: Path, gate: str) -> None:
+    """It works in the checkout, and has no run of the suite before the first round."""
+    home, agent = patches.parent, agent_command(patches)
+    script = f"for UNTILGREEN_ROUND in 1 2 3 4 5 6; do {agent}; {gate} && break; done\n{gate}"
     done = subprocess.run(["sh", "-c", script], cwd=home / "repo", env=ENV, capture_output=True)
     run(home / "repo", "git", "reset", "-q", "--hard")
     run(home / "repo", "git", "clean", "-qfd")
@@ -73,8 +83,9 @@ def plain_loop(home: Path, gate: str) -> None:
         sys.exit(f"the plain loop did not end green in {home}")
 
 
-def untilgreen(home: Path, gate: str) -> None:
-    result = replay(home, gate, *RAISED_LIMITS)
+def untilgreen(patches: Path, gate: str) -> None:
+    home = patches.parent
+    result = replay(home, gate, *RAISED_LIMITS, patches=patches.name)
     if result["outcome"] != "green":
         sys.exit(f"untilgreen did not end green in {home}: {result['reason']}")
 
@@ -86,17 +97,18 @@ def timed(job: Callable[[], None]) -> tuple[float, float]:
     return time.monotonic() - clock, sum(os.times()[2:4]) - processor
 
 
-def compare(name: str, home: Path, gate: str, repeats: int) -> float:
-    """Prints the medians of runs that take turns, and returns the worse of the two ratios."""
-    jobs = [partial(loop, home, gate) for loop in (plain_loop, untilgreen)]
+def compare(name: str, patches: Path, gate: str, repeats: int) -> bool:
+    """Prints the medians of runs that take turns, and returns whether the target is missed."""
+    rounds = len(list(patches.glob("*.patch")))
+    jobs = [partial(loop, patches, gate) for loop in (plain_loop, untilgreen)]
     turns = [[timed(job) for job in jobs] for _ in range(repeats)]
     ratios = []
     for column, kind in enumerate(("wall", "CPU")):
         plain, ours = (statistics.median(turn[side][column] for turn in turns) for side in (0, 1))
         ratios.append(ours / plain)
         line = f"plain loop {plain:6.1f} s  untilgreen {ours:6.1f} s  ratio {ours / plain:.2f}"
-        print(f"{name:11} {kind:5} {line}", flush=True)
-    return max(ratios)
+        print(f"{name:11} {rounds} rounds  {kind:5} {line}", flush=True)
+    return rounds == ROUNDS and max(ratios) > TARGET
 
 
 def main() -> int:
@@ -106,15 +118,18 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, choices=range(1, 10), default=3)
     parser.add_argument("--folder", type=Path, default=DEFAULT_FOLDER, help="keeps built tasks")
     args = parser.parse_args()
-    ratios = {}
+    missed = False
     for name in args.case or cases:
         if name == MADE_UP:
-            home, gate = made_up(args.folder), f"{shlex.quote(sys.executable)} -m pytest -q"
+            gate = f"{shlex.quote(sys.executable)} -m pytest -q"
+            agents = [made_up(args.folder) / "fix"]
         else:
             task = load_tasks()[name]
             home, gate = built(task, args.folder), task.gate
-        ratios[name] = compare(name, home, gate, args.repeats)
-    return int(ratios.get(MADE_UP, 0) > TARGET)
+            agents = [stretched(home), home / "fix"]
+        for patches in agents:
+            missed |= compare(name, patches, gate, args.repeats)
+    return int(missed)
 
 
 if __name__ == "__main__":

@@ -14,13 +14,14 @@ _UNTILGREEN = Path(__file__).parents[2] / "untilgreen.py"
 RAISED_LIMITS = ("--stall-rounds", "6", "--max-added-lines", "5000")
 
 
-def agent_command(home: Path) -> str:
-    return f"git apply {shlex.quote(str(home / 'fix'))}/$UNTILGREEN_ROUND.patch"
+def agent_command(patches: Path) -> str:
+    return f"git apply {shlex.quote(str(patches))}/$UNTILGREEN_ROUND.patch"
 
 
-def replay(home: Path, gate: str, *options: str) -> dict[str, Any]:
+def replay(home: Path, gate: str, *options: str, patches: str = "fix") -> dict[str, Any]:
     """The run's JSON result."""
-    command = ["run", "--json", "--gate", gate, "--agent-cmd", agent_command(home), *options]
+    agent = agent_command(home / patches)
+    command = ["run", "--json", "--gate", gate, "--agent-cmd", agent, *options]
     done = subprocess.run(
         [sys.executable, _UNTILGREEN, *command],
         cwd=home / "repo",
