@@ -3,10 +3,10 @@
 import os
 import re
 import subprocess
-from contextlib import suppress
 from pathlib import Path
 
 from orchestrator import process
+from orchestrator.gate.scripts import scripts_of
 from orchestrator.gate.stages import Gate
 from orchestrator.gate.verdict import Verdict
 from orchestrator.git import Repo
@@ -18,12 +18,11 @@ _WHERE_PYTHON_LOOKS = (
 )
 _MANIFESTS = ("Cargo.toml", "go.mod", "go.work", "package.json", "pyproject.toml", "pom.xml")
 _SIBLING = re.compile(r"(?<![\w./])(?:\.\./)+[\w.-]+")
-_MAX_SCRIPT_BYTES = 200_000
 
 
 def tie_to_checkout(repo: Repo, gate: Gate, verdict: Verdict) -> str | None:
     checkout = re.escape(str(repo.root))
-    scripts = _scripts(gate)
+    scripts = scripts_of((stage.run for stage in gate.stages), gate.cwd)
     for name, text in scripts.items():
         if re.search(
             rf"^[^#\n]*(?<![\w.-]){checkout}(?![\w.-]|/\.git\b|/\.\.)", text, re.MULTILINE
@@ -48,18 +47,6 @@ def tie_to_checkout(repo: Repo, gate: Gate, verdict: Verdict) -> str | None:
 def _compiled(path: str) -> bool:
     """A binary that was built in the checkout and copied along names its old sources."""
     return not path.endswith((".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".php", ".sh"))
-
-
-def _scripts(gate: Gate) -> dict[str, str]:
-    words = {word for stage in gate.stages for word in re.findall(r"[\w./-]+", stage.run)}
-    names = {word for word in words if word.endswith(".sh")} | (
-        {"Makefile"} if "make" in words else set()
-    )
-    found = {}
-    for name in sorted(names):
-        with suppress(OSError), (gate.cwd / name).open(errors="replace") as file:
-            found[name] = file.read(_MAX_SCRIPT_BYTES)
-    return found
 
 
 def _imports_from(checkout: Path, python: str, gate: Gate) -> str | None:

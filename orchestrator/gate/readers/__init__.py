@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from orchestrator.gate.readers.base import Span
 from orchestrator.gate.readers.custom import read_pattern
-from orchestrator.gate.readers.formats import COMPLAINT_CUES, CUES, JSON_CUES, XML_CUE, reader_for
+from orchestrator.gate.readers.formats import ADVISORY_CUE, CUES, JSON_CUES, XML_CUE
 from orchestrator.gate.readers.output import UNFINISHED, Output, pieces_of
+from orchestrator.gate.readers.survey import first_error, survey
 from orchestrator.gate.readers.tally import Tally
 from orchestrator.gate.reading import Reading
+lazy from orchestrator.gate.readers.hidden import hidden_failure
 lazy from orchestrator.gate.readers.json_reports import read_json
 lazy from orchestrator.gate.readers.junit import read_documents, read_reports
 
@@ -23,69 +24,62 @@ def read_output(
     pattern: str | None = None,
     junit: Sequence[Path] = (),
     runner: str = "",
+    advisory: bool = False,
 ) -> Reading:
     """`pattern` matches one failure's line; `junit` are reports that the command wrote.
 
     Where the command is one `runner` alone, other formats are only what its tests printed.
+    An `advisory` command tells a linter to exit 0.
     """
     output = Output(log)
-    cues, tail = _survey(output)
+    cues, tail = _cues_and_tail(output)
     formats = [name for name, its_cues in CUES.items() if not cues.isdisjoint(its_cues)]
-    its_own = [name for name in formats if name.startswith(f"{runner}.")]
-    tests, checks, doubtful, taken = _read_formats(output, its_own, exit_code)
-    if not tests.any_ran:
-        tests, checks, doubtful, taken = _read_formats(output, formats, exit_code)
+    found = survey(output, [name for name in formats if name.startswith(f"{runner}.")], exit_code)
+    if not found.tests.any_ran:
+        found = survey(output, formats, exit_code, advisory or ADVISORY_CUE in cues)
         # A quiet runner's own totals would be its last line.
         if runner and not exit_code and not re.search(r"(?i)(failed|error).*\Z", tail):
-            doubtful = [tally for tally in doubtful if not tally.failing]
+            found.doubtful = {name: one for name, one in found.doubtful.items() if not one.failing}
+    tests, checks = found.tests, found.checks
     if not cues.isdisjoint(JSON_CUES):
         _add_json(log, tests, checks, exit_code)
     if junit or (XML_CUE in cues and not tests.any_ran):
         tests = _prefer(read_reports(junit) if junit else read_documents(pieces_of(log)), tests)
     # The user's pattern may match lines that a reader has counted too.
-    if pattern and (own := read_pattern(output, pattern, taken if tests.failing else [])).failing:
-        checks, doubtful = own, []
-    for tally in sorted(doubtful, key=lambda tally: not tally.ran_tests):
+    counted = found.taken if tests.failing else []
+    if pattern and (own := read_pattern(output, pattern, counted)).failing:
+        checks, found.doubtful = own, {}
+    left_out = []
+    for name, tally in sorted(found.doubtful.items(), key=lambda item: not item[1].ran_tests):
         if _is_credible(tally, tests, exit_code):
             (tests if tally.ran_tests else checks).add(tally)
+        elif tally.failing or tally.crashed:
+            left_out.append(name)
     tests.add(checks)
     reading = _reading(tests, tail)
-    if (
-        exit_code
-        and not (tests.any_ran or tests.unloaded)
-        and (line := _first_error("launch.Launch", output, exit_code))
-    ):
-        return replace(reading, failing=None, passed=0, skipped=0, broken=True, cannot_start=line)
-    if not (exit_code or runner or cues.isdisjoint(COMPLAINT_CUES)):
-        return replace(reading, complaint=_first_error("complaints.Complaints", output, exit_code))
+    if exit_code:
+        started = tests.any_ran or tests.unloaded
+        if not started and (line := first_error("launch.Launch", output, exit_code)):
+            return replace(
+                reading, failing=None, passed=0, skipped=0, broken=True, cannot_start=line
+            )
+    elif runner and not tests.tools and (runner == "unittest" or not tail):
+        return replace(reading, partial=True)  # it would have printed its totals
+    elif not (runner or reading.objection(exit_code)):
+        hidden, complaint = hidden_failure(output, found, [] if junit else left_out)
+        tests.add(hidden)
+        return replace(_reading(tests, tail), complaint=complaint)
     return reading
 
 
-def _survey(output: Output) -> tuple[set[str], str]:
-    """The cues that occur, and the end of the output."""
-    wanted = {XML_CUE}.union(JSON_CUES, COMPLAINT_CUES, *CUES.values())
+def _cues_and_tail(output: Output) -> tuple[set[str], str]:
+    wanted = {XML_CUE, ADVISORY_CUE}.union(JSON_CUES, *CUES.values())
     found: set[str] = set()
     tail = ""
     for block in output:
         found.update([cue for cue in wanted - found if cue in block.text])
         tail = block.text[-TAIL:]
     return found, tail.removesuffix(UNFINISHED).strip("\n")
-
-
-def _read_formats(
-    output: Output, formats: list[str], exit_code: int
-) -> tuple[Tally, Tally, list[Tally], list[Span]]:
-    """What runners said, what linters and compilers said, what is in doubt, and the runs' spans."""
-    tests, checks = Tally(), Tally()
-    taken: list[Span] = []
-    doubtful = []
-    for name in formats:
-        reader = reader_for(name)(exit_code)
-        reader.read(output, taken)
-        taken = _joined(taken + reader.spans)
-        (tests if reader.sure.ran_tests else checks).add(reader.sure)
-        doubtful.append(reader.doubtful)
-    return tests, checks, doubtful, taken
 
 
 def _is_credible(tally: Tally, tests: Tally, exit_code: int) -> bool:
@@ -107,22 +101,6 @@ def _add_json(log: Path, tests: Tally, checks: Tally, exit_code: int) -> None:
             (tests if report.ran_tests else checks).add(report)
         elif (tests.failing or exit_code) and not report.ran_tests:
             checks.add(report)
-
-
-def _first_error(format_name: str, output: Output, exit_code: int) -> str:
-    reader = reader_for(format_name)(exit_code)
-    reader.read(output, [])
-    return next((error.message for error in reader.run.load_errors), "")
-
-
-def _joined(spans: list[Span]) -> list[Span]:
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1]:
-            start, earlier_end = joined.pop()
-            end = max(end, earlier_end)
-        joined.append((start, end))
-    return joined
 
 
 def _prefer(report: Tally, console: Tally) -> Tally:

@@ -44,17 +44,24 @@ def _rules(reader: type) -> tuple[re.Pattern[str], dict[Any, tuple[Handler, slic
     return re.compile(rf"\n(?:{'|'.join(patterns)})", re.MULTILINE), handlers
 
 
+def _note(spans: list[Span], began: int, end: int) -> None:
+    spans.append((spans.pop()[0] if len(spans) >= MOST_SPANS else began, end))
+
+
 class Reader:
     """Reads one format. A subclass fills `run`, and calls `end_run` when the tool has finished."""
 
     tool: str
     runs_tests = True
+    announced = False  # the run has a first line, before which its tests print nothing
     owns_output: ClassVar[bool] = True  # later readers do not see what lies within a run
 
-    def __init__(self, exit_code: int) -> None:
+    def __init__(self, exit_code: int, advisory: bool = False) -> None:
         self.exit_code = exit_code
+        self.advisory = advisory  # a linter was told to exit 0 whatever it finds
         self.sure, self.doubtful = Tally(), Tally()
         self.spans: list[Span] = []
+        self.passing: dict[bool, list[Span]] = {True: [], False: []}  # by `announced`
         self.position = 0  # the end of the line at hand
         self.began: int | None = None  # where the run at hand starts
         self._explained = 0
@@ -98,9 +105,11 @@ class Reader:
         if len(names) < self.run.passed and not names.full:
             names.clear()  # some runners name only the passes near a failure
         (self.doubtful if self.run.doubtful else self.sure).add(self.run)
+        end = until or self.position
         if self.owns_output and self.began is not None:
-            began = self.spans.pop()[0] if len(self.spans) >= MOST_SPANS else self.began
-            self.spans.append((began, until or self.position))
+            _note(self.spans, self.began, end)
+        if self.runs_tests and not (self.run.failing or self.run.crashed):
+            _note(self.passing[self.announced], end if self.began is None else self.began, end)
         self.drop_run()
 
     def end_crashed_run(self) -> None:

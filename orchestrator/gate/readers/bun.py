@@ -6,6 +6,7 @@ from orchestrator.gate.readers.excerpts import numbers
 
 class Bun(Reader):
     tool = "bun"
+    announced = True
 
     def reset(self) -> None:
         self.started = self.repeating = False

@@ -11,6 +11,7 @@ SHOULD_PANIC = " - should panic"
 
 class Cargo(Reader):
     tool = "cargo"
+    announced = True
     binary = ""
 
     def reset(self) -> None:

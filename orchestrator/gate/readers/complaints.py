@@ -4,56 +4,102 @@ import re
 
 from orchestrator.gate.readers.base import Reader, on
 from orchestrator.gate.readers.excerpts import error_in
-from orchestrator.gate.readers.launch import PYTHON, SHELL
-from orchestrator.gate.readers.output import CONTEXT
+from orchestrator.gate.readers.launch import REFUSALS, SHELL
+from orchestrator.gate.readers.reach import BANNER
 
-ANYWHERE = (
+THRESHOLDS = (
     r"Coverage failure: total of ",
+    r"FAIL Required test coverage of ",
     r"Coverage for .* does not meet ",
     r"[\d.]+% \w+ coverage does not meet ",
+    r'(?:"global" |\S+ )?coverage threshold for .* not met',
+    r"(?:Line|Branch) coverage \(.*\) is below the expected",  # SimpleCov
     r"Vitest caught \d+ unhandled error",
 )
-NEAR_THE_END = (
-    r"g?make: \*\*\* \[.*\] Error \d+$",
-    r"npm error ",
-    r"vet: \S+\.go:\d",
-    r"\[INFO\] BUILD FAILURE$",
-    r"  evaluation failed :\(",  # tox
+CHECKERS = (
+    r"(?:python[\d.]*|py\.?test|tox|nox|coverage|ruff|mypy|pyright|flake8|pylint|black|uv|poetry"
+    r"|node|np[mx]|pnpm|yarn|jest|vitest|mocha|eslint|prettier|tsc|go|cargo|mvn|make|ctest|gcc"
+    r"|javac?|ruby|bundle|rake|rspec|php|phpunit|bats|prove|shellcheck)"
 )
+TOOL_FAILURES = (
+    r"g?make(?:\[\d+\])?: \*\*\* ",
+    r"npm (?:error|ERR!) |\W*ELIFECYCLE\b|\W*ERR_PNPM_|error Command failed with exit code",
+    r'ERROR: "\S+" exited with \d',  # npm-run-all
+    r"Oops! Something went wrong! :\(",  # ESLint
+    r"\[INFO\] BUILD FAILURE$|\[ERROR\] Failed to execute goal|BUILD FAILED in |rake aborted!",
+    r"  evaluation failed :\(|ERROR: +\S+: commands failed|nox > Session \S+ failed",
+    r"\S.*\.{5}Failed\n- hook id: ",  # pre-commit
+    r"ERROR: (?:usage: \S*pytest|\S+\.py \[|(?:file or directory )?not found: )",
+    r"SystemCheckError: |ruff failed$|error: [Cc]annot format |ERROR: .* Imports are incorrectly",
+    r"go: (?:.* requires |go.mod file not|cannot |errors? |updates to go.mod needed)",
+    r"error: (?:no matching package|failed to (?:parse|load|select|get|download) )",  # Cargo
+    r"collect2: error: |CMake Error",
+    rf"{SHELL}: (?:.*[ /])?{CHECKERS}'?: (?:(?:command )?not found|No such file)",
+    rf"\S+: No module named '?(?:{CHECKERS})'?$",
+)
+PROGRAM_FAILURES = (
+    rf"{SHELL}: .*(?:not found|No such file or directory|Permission denied)$",
+    rf"(?:{SHELL}: .*)?(?:Segmentation fault|Aborted)(?: \(core dumped\))?(?:$|  )",
+    r"(?:PHP )?(?:Fatal|Parse) error: |Exception in thread \"main\" ",
+    r"\S+:\d+:in [`'].*\((?:\w+::)*\w*Error\)$",  # Ruby
+    r"panic: .*(?=\n(?:.*\n){1,3}goroutine \d)|thread 'main' .*panicked at ",
+    *REFUSALS,
+)
+NEVER_MEANT = re.compile(
+    r"(?:Assertion|Import|ModuleNotFound|Syntax|Indentation|Name|Reference)Error\b"
+    r"|Error.*: Cannot find (?:module|package)"
+)
+MISSING = re.compile(r"not found$|No module named")
+LOGGED = re.compile(r"\b(?:ERROR|WARN\w*|CRITICAL|DEBUG|INFO)\b|(?i:expect|ignor|retry|handled)")
+TAKEN_WELL = re.compile(
+    r"(?i)\bok\b|pass|success|good|[✓✔]|expect|ignor|retr[yi]|handled|recover|continu|skip|fall"
+)
+STACK = re.compile(r"$|\s|#\d|goroutine |Stack trace:|\S+\(.*\)$")
+LAST_WORDS = 3  # lines that a script may still print after its last command
 
 
-class Complaints(Reader):
-    """Most count only at the end, since a passing test may start a program that is to fail."""
+class Thresholds(Reader):
+    """These stand within a runner's own report."""
 
     tool = "complaints"
 
-    @on(rf"(?:ERROR: |Jest: |\S Error: )?((?:{'|'.join(ANYWHERE)}).*)")
-    def complain(self, line: str) -> None:
+    @on(rf"(?:ERROR: |Jest: |\S Error: )?((?:{'|'.join(THRESHOLDS)}).*)")
+    def missed(self, line: str) -> None:
         self.blame("the command", message=line)
 
-    @on(rf"((?:{'|'.join(NEAR_THE_END)}).*)")
-    def wrapper_failed(self, line: str) -> None:
-        rest = self._rest()
-        if rest is not None and not re.search(r"(?i)\bok\b|pass|success", rest):
-            self.complain(line)
+
+class Complaints(Reader):
+    """A check may start a program that is to fail, so what stands around a crash decides."""
+
+    tool = "complaints"
+
+    @on(rf"((?:{'|'.join(TOOL_FAILURES)}).*)")
+    def tool_failed(self, line: str) -> None:
+        self.blame("the command", message=line)
 
     @on(r"[.FEsxX]*+Traceback \(.*(?=\n  File .* in (?:<module>|_run_module_as_main)$)")
     def python_died(self) -> None:
-        unindented = re.findall(r"(?m)^\S.*", self._rest() or "")
-        if len(unindented) == 1:
-            self.complain(unindented[0])
+        crash = re.match(r"(?s)(.*?)\n(\S[^\n]*)(.*)", self.following(r"\Z"))
+        line_before = self.preceding(r"\Z").rpartition("\n")[2]
+        if crash and "try:" not in crash[1] and not LOGGED.search(line_before):
+            self._died(crash[2], crash[3])
+
+    @on(r'  File ".*", line \d+\n(?: .*\n){0,3}((?:Syntax|Indentation|Tab)Error: .*)')
+    def python_did_not_parse(self, error: str) -> None:
+        self._died(error, self.following(r"\Z"))
 
     @on(r"Node\.js v[\d.]+$")
     def node_died(self) -> None:
-        if self._rest() == "":
-            self.complain(error_in(self.preceding(r"\Z")) or "node crashed")
+        self._died(error_in(self.preceding(BANNER)) or "node crashed", self.following(r"\Z"))
 
-    @on(rf"({SHELL}: .*not found|{PYTHON}No module named .*)$")
-    def never_started(self, line: str) -> None:
-        if self._rest() == "":
-            self.complain(line)
+    @on(rf"((?:{'|'.join(PROGRAM_FAILURES)}).*)")
+    def program_failed(self, line: str) -> None:
+        self._died(line, self.following(r"\Z"))
 
-    def _rest(self) -> str | None:
-        """What follows the line at hand, if that is near the end of the output."""
-        near_the_end = len(self._block.text) - self._match.end() < CONTEXT
-        return self.following(r"\Z").rstrip() if near_the_end else None
+    def _died(self, error: str, rest: str) -> None:
+        after = [line for line in rest.splitlines() if not STACK.match(line)]
+        went_on = next((n for n, line in enumerate(after) if re.match(BANNER, line)), len(after))
+        taken_well = TAKEN_WELL.search("\n".join(after[:went_on]))
+        ended_there = len(after) <= LAST_WORDS and MISSING.search(error)
+        if NEVER_MEANT.match(error) or ended_there or not (taken_well or went_on > LAST_WORDS):
+            self.tool_failed(error)

@@ -4,10 +4,13 @@ from orchestrator.gate.readers.base import Reader, on
 from orchestrator.gate.readers.excerpts import LONGEST_DETAIL, message_in
 
 MOST_PROGRAMS = 100_000
+NUMBER = r"(?: *\d+/(\d{1,12}))? +Test +#(\d+)"
+PATTERNS = r"(?: Regex=\[(?:.*\n){0,20}?.*\])?"  # each is followed by a line end
 
 
 class Ctest(Reader):
     tool = "ctest"
+    announced = True
 
     def reset(self) -> None:
         self.planned = 0
@@ -17,7 +20,7 @@ class Ctest(Reader):
     def start(self) -> None:
         self.finish()
 
-    @on(r"(?: *\d+/(\d{1,12}))? +Test +#(\d+): (.+?) \.*+(?:\*\*\*|   )(\S.*?) +[\d.]+ sec$")
+    @on(rf"{NUMBER}: (.+?) \.*+(?:\*\*\*|   )(\S.*?){PATTERNS} +[\d.]+ sec$")
     def result(self, planned: str, number: str, name: str, status: str) -> None:
         self.planned = int(planned or self.planned)
         text = (

@@ -6,6 +6,7 @@ from orchestrator.gate.readers.excerpts import numbers
 
 class Deno(Reader):
     tool = "deno"
+    announced = True
 
     @on(r"running \d+ tests? from ")
     def start(self) -> None:

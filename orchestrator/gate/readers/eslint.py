@@ -24,6 +24,20 @@ class Eslint(Reader):
         if not kept.full:
             kept.keep(self.failure(place, "", message, place))
 
+    @on(r"(\S.*?:\d+):\d+: (.*) \[(Error|Warning)(?:/\S+)?\]$")
+    def unix_style(self, place: str, message: str, severity: str) -> None:
+        if severity == "Error":
+            self.fail(place, "", message, place)
+
+    @on(r"(\S.*?): line (\d+), col \d+, Error - (.*)")
+    def compact_style(self, file: str, line: str, message: str) -> None:
+        self.unix_style(f"{file}:{line}", message, "Error")
+
+    @on(r"\d+ problems?$")
+    def bare_summary(self) -> None:
+        if self.run.failing:
+            self.end_run()
+
     @on(r"✖ \d+ problems? \((\d{1,12}) errors?, (\d{1,12}) warnings?\)")
     def summary(self, errors: str, warnings: str) -> None:
         self.run.failing = int(errors)

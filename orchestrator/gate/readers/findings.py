@@ -7,19 +7,28 @@ class Findings(Reader):
     tool = "findings"
     runs_tests = owns_output = False
 
-    @on(r"(?:vet: )?([\w./-]+\.go:\d+):\d+: (.*)")
+    def reset(self) -> None:
+        self.fails = False  # and did not merely show what it would change
+
+    @on(r"(?:vet: )?([\w./-]+\.go:\d+):\d+: (?!can inline|inlining call|.* escape)(.*)")
     def go_finding(self, place: str, message: str) -> None:
         self.fail(place, "", message, place)
+        self.fails = True
 
-    @on(r"(?:Would reformat: |would reformat |\[warn\] (?=\S+\.\w+$)|Diff in )(.+?):?$")
-    def unformatted(self, file: str) -> None:
+    @on(r"(Would reformat: |Diff in |would reformat |\[warn\] (?=\S+\.\w+$))(.+?):?$")
+    def unformatted(self, words: str, file: str) -> None:
         self.fail(file, message="it is not formatted")
+        self.fails |= words[0].isupper()
 
     @on(r"--- (\S+\.pyi?)\n\+\+\+ (\S+)\n@@")
     def formatters_diff(self, old: str, new: str) -> None:
         if old == new:
-            self.unformatted(old)
+            self.fail(old, message="it is not formatted")
+
+    @on(r"Oh no! |\[warn\] Code style issues found|\d+ files? would be reformatted(?!.*\.$)")
+    def verdict(self) -> None:
+        self.fails = True
 
     def finish(self) -> None:
-        if self.run.failing and self.exit_code:
+        if self.run.failing and (self.exit_code or self.fails):
             self.end_run()

@@ -10,7 +10,16 @@ from orchestrator.gate.readers.base import Reader
 CUES = {
     "ctest.Ctest": ("Test project ",),
     "maven.Maven": ("Tests run: ", "[INFO] BUILD ", "Failed to execute goal"),
-    "pytest.Pytest": ("%]", "==== ", " passed", " failed", "ed in ", " ran in ", "conftest '"),
+    "pytest.Pytest": (
+        "%]",
+        "==== ",
+        " passed",
+        " failed",
+        "ed in ",
+        " ran in ",
+        "conftest '",
+        "INTERNALERROR>",
+    ),
     "vitest.Vitest": (" RUN  v", " Test Files  ", "Startup Error"),
     "jest.Jest": ("Test Suites: ", "No tests found", "● "),
     "go_json.GoJson": ('"Action":"',),
@@ -27,31 +36,32 @@ CUES = {
     "gtest.Gtest": ("[==========] ",),
     "jasmine.Jasmine": (" spec, ", " specs, ", "No specs found"),
     "ava.Ava": ("  ✘ [fail]: ", "  ─\n"),
-    "mocha.Mocha": (" passing (", "Exception during run", "  ✔ "),
+    "mocha.Mocha": (" passing (", "Exception during run", "  ✔ ", "  ✓ ", "\n    1) "),
+    "behave.Behave": (" scenario passed, ", " scenarios passed, "),
     "junit_console.JunitConsole": ("Test run finished",),
     "rspec.Rspec": (" to load)\n",),
     "minitest.Minitest": (" assertions, ", "# Running:"),
     "phpunit.Phpunit": ("PHPUnit ", "Assertions: ", " assertion", "PHP "),
     "prove.Prove": ("\nFiles=", "Bailout called"),
+    "bats.Bats": (" test, ", " tests, "),
     "tap.Tap": ("\n1..", "TAP version"),
     "rustc.Rustc": ("\nerror: ",),
     "ruff.Ruff": (".py:", ".pyi:", "\nFound ", "All checks passed!"),
     "compiler.Compiler": (" error:", "Success: no issues"),
-    "eslint.Eslint": ("\n✖ ",),
+    "eslint.Eslint": ("\n✖ ", " problem"),
+    "biome.Biome": ("\nChecked ",),
+    "rubocop.Rubocop": (" inspected, ",),
+    "shellcheck.Shellcheck": (" SC", " [SC"),
     "tsc.Tsc": ("error TS",),
     "pyright.Pyright": (" warning",),
     "findings.Findings": (".go:", "ould reformat", "be reformatted", "[warn] ", "\nDiff in "),
     "plain.Plain": ("\nok", " failed", "FAIL", "PASS", "\nnot ok"),
     "make.Make": ("' is up to date.",),
-    "dots.Dots": ("\n\0\n", "Fatal Python error"),
+    "dots.Dots": ("\n\0\n", "Fatal Python error", "\n.", " -m unittest", " -m pytest"),
 }
 XML_CUE = "<testsuite"
 JSON_CUES = ('"numFailedTests"', '"stats": {', '[{"filePath"', '"noqa_row"', '"severity": "')
-COMPLAINT_CUES = (
-    *("Coverage f", " coverage does not", "Vitest caught", "Traceback (", "\nNode.js v"),
-    *("make: *** ", "npm error", "BUILD FAILURE", "evaluation failed", "\nvet: "),
-    *("not found\n", ": No module named "),
-)
+ADVISORY_CUE = " --exit-zero"
 
 
 def reader_for(name: str) -> type[Reader]:

@@ -13,10 +13,15 @@ class Go(Reader):
 
     def reset(self) -> None:
         self.verbose = False
+        self.announced = True
         self.running = ""
         self.logs: dict[str, str] = {}
 
-    @on(r"=== (?:RUN|CONT|NAME) +(\S+)")
+    @on(r"PASS$", opens=False)
+    def shows_prints(self) -> None:
+        self.announced = self.verbose
+
+    @on(r"(?:\t\S+\t\t)?=== (?:RUN|CONT|NAME) +(\S+)")
     def started(self, name: str) -> None:
         self.verbose, self.running = True, name
 
@@ -44,9 +49,14 @@ class Go(Reader):
         if not (self.run.load_errors or (failures and failures[-1].message == line)):
             self.blame("panic", self.following("FAIL\t"), line)
 
-    @on(r"# \S+(?: \[\S+\])?(?=\n(?:\S+\.go:\d|# \[|package ))")
+    @on(r"# \S+(?: \[\S+\])?(?=\n(?:\S+\.go:\d|# \[|package ))", opens=False)
     def build_output(self) -> None:
-        """It opens a run, so that what follows is not counted again as diagnostics."""
+        """It opens a run, so that what follows is not counted again as diagnostics.
+
+        Where every package passes, it came from `go vet` or `go build` instead.
+        """
+        if self.began is None and (self.exit_code or " failed]" in self.following(r"\Z")):
+            self.began = self.position
 
     @on(r"(?:vet: )?(\S+\.go:\d+)(?::\d+)?: (.*)", opens=False)
     def compile_error(self, place: str, message: str) -> None:
@@ -67,6 +77,8 @@ class Go(Reader):
             run.crashed = not run.failing
             run.partial |= run.crashed
         else:
+            if run.failing and not self.verbose:
+                self.began = None  # another runner's tests printed that
             run.failing, run.partial, run.load_errors = 0, False, Kept()
         run.passes_unknown = not (self.verbose or run.passed or "[no test" in rest or run.crashed)
         self.end_run()

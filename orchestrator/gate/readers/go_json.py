@@ -10,6 +10,7 @@ from orchestrator.gate.readers.go import message_in_log
 
 class GoJson(Reader):
     tool = "go"
+    announced = True
     owns_output = False
 
     def reset(self) -> None:

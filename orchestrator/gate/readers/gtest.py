@@ -7,6 +7,7 @@ from orchestrator.gate.readers.base import Reader, on
 
 class Gtest(Reader):
     tool = "gtest"
+    announced = True
 
     def reset(self) -> None:
         self.started = False

@@ -6,6 +6,7 @@ from orchestrator.gate.readers.excerpts import numbers
 
 class Jasmine(Reader):
     tool = "jasmine"
+    announced = True
 
     @on(r"Started$")
     def start(self) -> None:

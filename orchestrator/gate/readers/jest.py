@@ -53,6 +53,7 @@ class Jest(Reader):
     def summary(self, suite_totals: str, totals: str) -> None:
         suites, tests = numbers(suite_totals), numbers(totals)
         self.run.partial = suites["failed"] + suites["passed"] + suites["skipped"] < suites["total"]
+        self.run.partial |= self.exited and not suites["failed"]  # these totals are a later run's
         self.run.count(tests["failed"], tests["passed"], tests["skipped"] + tests["todo"])
         self.run.doubtful = bool(tests["failed"]) and not self.file
         self.end_run()

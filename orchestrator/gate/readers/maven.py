@@ -10,6 +10,7 @@ LEVEL = r"(?:\[(?:INFO|WARNING|ERROR)\] )"
 
 class Maven(Reader):
     tool = "maven"
+    announced = True
     tests_skipped = False
 
     def reset(self) -> None:

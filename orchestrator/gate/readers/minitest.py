@@ -6,6 +6,7 @@ from orchestrator.gate.readers.excerpts import numbers
 
 class Minitest(Reader):
     tool = "minitest"
+    announced = True
 
     def reset(self) -> None:
         self.started = False

@@ -5,13 +5,15 @@ import re
 from orchestrator.gate.readers.base import Reader, on
 from orchestrator.gate.readers.excerpts import Outline
 
+OWN_SUMMARY = r"(?i:pass|fail|\bok\b|good|success|\d ?/ ?\d|\d (?:test|check))"
+
 
 class Mocha(Reader):
     tool = "mocha"
 
     def reset(self) -> None:
         self.outline = Outline()
-        self.started = self.summed_up = False
+        self.started = self.summed_up = self.has_failed = False
         self.reported = 0
 
     @on(r"  (\d{1,12}) passing \(\w+\)(?:\n  (\d{1,12}) pending)?(?:\n  (\d{1,12}) failing)?$")
@@ -47,17 +49,21 @@ class Mocha(Reader):
         self.blame("the suite", f"{error}\n{self.following('}')}")
         self.end_run()
 
-    @on(r"\n\n  (\S.*)(?=\n {4}[ ✔\w-])", opens=False)
+    @on(r"\n\n  (\S.*)(?=\n {4}[ ✔✓\w-])", opens=False)
     def first_suite(self, title: str) -> None:
         self.started = True
         self.title("  ", title)
 
-    @on(r"(?<![^\n]\n)\n(?=\n  ✔ )", opens=False)
+    @on(r"(?<![^\n]\n)\n(?=\n  [✔✓] )", opens=False)
     def first_test_outside_a_suite(self) -> None:
         self.started = True
 
-    @on(r"(?=\n[^\s\0])", opens=False)
-    def other_text(self) -> None:
+    @on(r" {4,}+1\) \S", opens=False)
+    def first_failure(self) -> None:
+        self.has_failed = self.started
+
+    @on(rf"(?=\n(?=\S).*?{OWN_SUMMARY})", opens=False)
+    def other_summary(self) -> None:
         """A home-made script with the same ticks sums up in its own way."""
         self.started = False
 
@@ -69,6 +75,6 @@ class Mocha(Reader):
     def finish(self) -> None:
         if self.summed_up:
             self.end_run()
-        elif self.started and self.run.passed_names:
+        elif self.has_failed or (self.started and self.run.passed_names):
             self.run.doubtful = True
             self.end_crashed_run()

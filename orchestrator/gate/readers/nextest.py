@@ -9,6 +9,7 @@ RESULT = r" *(?:TRY \d+ )?([A-Z+]+) \[ *[\d.]+s\] (?:\(.*?\) )?(\S+) (\S+)$"
 
 class Nextest(Reader):
     tool = "nextest"
+    announced = True
 
     def reset(self) -> None:
         self.failed: set[tuple[str, str]] = set()

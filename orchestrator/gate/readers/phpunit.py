@@ -8,9 +8,10 @@ from orchestrator.gate.readers.excerpts import labelled_numbers, numbers
 
 class Phpunit(Reader):
     tool = "phpunit"
+    announced = True
 
     def reset(self) -> None:
-        self.started = self.listing = self.listed = False
+        self.in_phpunit = self.started = self.listing = self.listed = False
         self.planned = 0
 
     @on(r"PHPUnit \d.* by Sebastian Bergmann")
@@ -49,6 +50,7 @@ class Phpunit(Reader):
 
     @on(r"(?:PHP )?((?:Fatal|Parse) error: .* in \S+\.php(?::| on line )\d+)")
     def fatal_error(self, line: str) -> None:
+        self.in_phpunit = "PHPUnit" in line + self.following("$")
         if not self.run.load_errors:
             self.blame("PHP", line)
 
@@ -65,6 +67,6 @@ class Phpunit(Reader):
     def finish(self) -> None:
         if self.started:
             self.end_crashed_run()
-        elif self.run.load_errors and self.exit_code:
+        elif self.run.load_errors and (self.exit_code or self.in_phpunit):
             self.run.broken = True
             self.end_run()

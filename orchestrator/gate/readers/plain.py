@@ -4,6 +4,7 @@ from orchestrator.gate.readers.base import Reader, on
 from orchestrator.gate.readers.excerpts import numbers
 
 NAME = r"(?!:?[ \t]*+\d++ *+(?:$|[,|/]|[A-Z]+:)):?[ \t]++(?:- )?(\S.*)"  # `FAIL: 0` is a total
+CRASH = r"Traceback \(most recent|Node\.js v\d|.*?(?:Segmentation fault|Aborted|core dumped)"
 
 
 class Plain(Reader):
@@ -11,11 +12,13 @@ class Plain(Reader):
     owns_output = False
 
     def reset(self) -> None:
-        self.explained = False
+        self.explained = self.died = False
+        self.last_pass = 0
 
     @on(rf"(?:ok|PASS|\[PASS\]){NAME}")
     def passed(self, name: str) -> None:
         self.run.note_pass(name)
+        self.died, self.last_pass = False, self.position
 
     @on(rf"(?:skip|SKIP|\[SKIP\]){NAME}")
     def skipped(self, rest: str) -> None:
@@ -34,8 +37,13 @@ class Plain(Reader):
         self.run.doubtful = True
         self.end_run()
 
+    @on(CRASH, opens=False)
+    def crash(self) -> None:
+        self.died = True
+
     def finish(self) -> None:
         run = self.run
+        run.crashed = run.partial = self.died and not run.failing and self.exit_code != 0
         if run.passed or (run.failing and (self.exit_code or self.explained)):
             run.doubtful = True
-            self.end_run()
+            self.end_run(self.last_pass)

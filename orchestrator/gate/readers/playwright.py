@@ -11,6 +11,7 @@ POSITION = re.compile(r":\d+:\d+(?= \u203a )")  # an edit would change the name
 
 class Playwright(Reader):
     tool = "playwright"
+    announced = True
 
     def reset(self) -> None:
         self.started = False

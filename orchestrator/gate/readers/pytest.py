@@ -23,7 +23,7 @@ class Pytest(Reader):
     tool = "pytest"
 
     def reset(self) -> None:
-        self.has_header = False
+        self.has_header = self.died = False
         self.totals: Counter[str] | None = None
         self.totals_end = 0
         self.inner_totals: Counter[str] | None = None
@@ -61,7 +61,7 @@ class Pytest(Reader):
 
     @on(r"Results \([\d.]+s\):((?:\n +\S.*)+)")
     def sugar_summary(self, lines: str) -> None:
-        self.summary("", ", ".join(re.findall(r"(?m)^ +(\d+ \w+)$", lines)))
+        self.summary("=", ", ".join(re.findall(r"(?m)^ +(\d+ \w+)$", lines)))
 
     @on(r"(?:=+ )?(?:\d+(?:/\d+)?|no) tests? collected.* in [\d.]+s")
     def only_collected(self) -> None:
@@ -121,9 +121,16 @@ class Pytest(Reader):
         self.run.broken = True
         self.end_run(self.position + len(text))
 
-    @on(r"!+ (?:stopping after|Keyboard|[\w.]*(?:Interrupted|Exit):).* !+$|INTERNALERROR>")
+    @on(r"!+ (?:stopping after|Keyboard|[\w.]*(?:Interrupted|Exit):).* !+$")
     def stopped(self) -> None:
         self.run.partial |= not self.depth
+
+    @on(r"INTERNALERROR> ?(.*)")
+    def internal_error(self, line: str) -> None:
+        if not (self.depth or self.captured):
+            self.run.partial = self.died = True
+            if re.match(r"[\w.]+(?:Error|Exception|Warning)\b", line):
+                self.blame("pytest", message=line)
 
     @on(rf"(?:\[gw\d+\] (?:{PROGRESS} )?){OUTCOME} ({NODE}.*)")
     def worker_line(self, progress: str, outcome: str, name: str) -> None:
@@ -178,6 +185,9 @@ class Pytest(Reader):
             self._close(Counter(failed=self.listed_count))
         elif self.has_header or self.progress:
             self.end_crashed_run()
+        elif self.died:
+            self.run.broken, self.run.partial = True, False
+            self.end_run()
         else:
             self.drop_run()
 
@@ -219,4 +229,5 @@ class Pytest(Reader):
         run.passed_names[:] = dict.fromkeys(run.passed_names)
         run.partial &= bool(failing or run.passed or not run.unloaded)
         run.doubtful = bool(failing) and not (self.has_header or self.section or self.progress)
+        self.announced = self.has_header or bool(self.progress)
         self.end_run(self.totals_end)

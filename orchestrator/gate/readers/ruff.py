@@ -1,8 +1,11 @@
 """Ruff, and flake8, whose one-line format it shares."""
 
+import re
+
 from orchestrator.gate.readers.base import Reader, on
 
 CODE = r"(?:[A-Z]{1,5}\d{1,4}\b|[a-z]+(?:-[a-z]+)+:|SyntaxError:)"
+PYLINT_REMARK = re.compile(r"\[?[CRWI]\d{4}")  # these may stay within its `fail-under`
 
 
 class Ruff(Reader):
@@ -11,10 +14,11 @@ class Ruff(Reader):
 
     def reset(self) -> None:
         self.file = ""
-        self.has_statistics = False
+        self.has_statistics = self.is_grave = False
 
     @on(rf"([^\s:][^:\n]*+(?::cell \d+)?:\d+):\d+: ({CODE}.*)")
     def concise(self, place: str, message: str) -> None:
+        self.is_grave = self.is_grave or not PYLINT_REMARK.match(message)
         self.fail(place, "", message, place)
 
     @on(r"(\S+\.pyi?:\d+): (\[[A-Z]+\d+.*)")
@@ -48,12 +52,17 @@ class Ruff(Reader):
             self.run.failing = self.run.failing or int(remaining or found)
             self.end_run()
 
+    @on(r"\d+ files? would be reformatted")
+    def format_summary(self) -> None:
+        if self.run.failing:
+            self.end_run()
+
     @on(r"All checks passed!$")
     def clean(self) -> None:
         self.end_run()
 
     def finish(self) -> None:
-        # flake8 has no summary, and exit 0 after findings is most often its --exit-zero.
-        if self.run.failing and self.exit_code:
+        """Flake8 and Pylint have no summary."""
+        if self.run.failing and (self.exit_code or (self.is_grave and not self.advisory)):
             self.run.tools = {"flake8": None}
             self.end_run()

@@ -60,10 +60,12 @@ class Tap(Reader):
     def node_totals(self, passed: str, failed: str, cancelled: str) -> None:
         failing = int(failed) + int(cancelled) - self.run.unloaded
         self.run.count(failing, int(passed), self.run.skipped)
+        self.seen = max(self.seen, self.planned or 0)  # `tail` may have cut the results off
         self.finish()
 
     def finish(self) -> None:
         if self.planned is not None or self.versioned:
+            self.run.crashed = self.planned is None and not self.seen
             self.run.partial |= self.planned is None or self.seen < self.planned
             self.end_run()
         else:

@@ -10,6 +10,7 @@ PROJECT = r"(?:\|[^|\n]+\| | \S+  )?"
 
 class Vitest(Reader):
     tool = "vitest"
+    announced = True
 
     def reset(self) -> None:
         self.started = False

@@ -14,6 +14,7 @@ LABELS = (
     (r"\n[\w@/.-]+ [\w:-]+\$ ", r"[\w@/.-]++ [\w:-]+:"),  # pnpm
     (r"\nAttaching to |\n[\w.-]+[-_]\d+ +\| ", r"[\w.-]++ +\|"),  # docker compose
     (r"\n\[0\] ", r"\[\d\]"),  # concurrently
+    (r"\n\[[\w:-]+ *\] (?:> \S|.* exited with code )", r"\[[\w:-]+ *\]"),  # that, or run-p, by name
 )
 
 
