@@ -56,7 +56,8 @@ def _ran_whole(reading: Reading) -> bool:
 
 
 def _covered(reading: Reading) -> tuple[int, int]:
-    return reading.passed or 0, reading.ran_tests
+    # A run that crashed has no totals, but may have named its passes.
+    return reading.passed or len(reading.passed_names), reading.ran_tests
 
 
 def _failing_tools(reading: Reading) -> set[str]:

@@ -57,12 +57,14 @@ def read_output(
             left_out.append(name)
     tests.add(checks)
     reading = _reading(tests, tail)
-    if exit_code:
+    if exit_code or reading.found_no_test:
         started = tests.any_ran or tests.unloaded
         if not started and (line := first_error("launch.Launch", output, exit_code)):
             return replace(
                 reading, failing=None, passed=0, skipped=0, broken=True, cannot_start=line
             )
+        if not (tests.ran_tests or tests.failing):  # the linters passed, and something else did not
+            return replace(reading, failing=None)
     elif runner and not tests.tools and (runner == "unittest" or not tail):
         return replace(reading, partial=True)  # it would have printed its totals
     elif not (runner or reading.objection(exit_code)):
@@ -120,7 +122,7 @@ def _reading(tally: Tally, tail: str) -> Reading:
     failing: int | None = tally.failing + tally.unloaded
     if not tally.tools or (broken and not ran) or (tally.crashed and not failing):
         failing = None
-    counted = tally.ran_tests and not tally.passes_unknown and not (tally.crashed and not ran)
+    counted = tally.ran_tests and not tally.passes_unknown and not (tally.crashed and not failing)
     return Reading(
         tools=tuple(tally.tools),
         ran_tests=tally.ran_tests,

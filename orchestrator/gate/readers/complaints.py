@@ -3,7 +3,6 @@
 import re
 
 from orchestrator.gate.readers.base import Reader, on
-from orchestrator.gate.readers.excerpts import error_in
 from orchestrator.gate.readers.launch import REFUSALS, SHELL
 from orchestrator.gate.readers.reach import BANNER
 
@@ -30,7 +29,7 @@ TOOL_FAILURES = (
     r"  evaluation failed :\(|ERROR: +\S+: commands failed|nox > Session \S+ failed",
     r"\S.*\.{5}Failed\n- hook id: ",  # pre-commit
     r"ERROR: (?:usage: \S*pytest|\S+\.py \[|(?:file or directory )?not found: )",
-    r"SystemCheckError: |ruff failed$|error: [Cc]annot format |ERROR: .* Imports are incorrectly",
+    r"ruff failed$|error: [Cc]annot format |ERROR: .* Imports are incorrectly",
     r"go: (?:.* requires |go.mod file not|cannot |errors? |updates to go.mod needed)",
     r"error: (?:no matching package|failed to (?:parse|load|select|get|download) )",  # Cargo
     r"collect2: error: |CMake Error",
@@ -38,7 +37,7 @@ TOOL_FAILURES = (
     rf"\S+: No module named '?(?:{CHECKERS})'?$",
 )
 PROGRAM_FAILURES = (
-    rf"{SHELL}: .*(?:not found|No such file or directory|Permission denied)$",
+    rf"{SHELL}: (?!.*\b(?:tput|clear): ).*(?:not found|No such file.*|Permission denied)$",
     rf"(?:{SHELL}: .*)?(?:Segmentation fault|Aborted)(?: \(core dumped\))?(?:$|  )",
     r"(?:PHP )?(?:Fatal|Parse) error: |Exception in thread \"main\" ",
     r"\S+:\d+:in [`'].*\((?:\w+::)*\w*Error\)$",  # Ruby
@@ -90,15 +89,17 @@ class Complaints(Reader):
 
     @on(r"Node\.js v[\d.]+$")
     def node_died(self) -> None:
-        self._died(error_in(self.preceding(BANNER)) or "node crashed", self.following(r"\Z"))
+        errors = re.findall(r"(?m)^\w*Error\b.*", self.preceding(r"\Z")) or ["node crashed"]
+        self._died(errors[-1], self.following(r"\Z"))
 
     @on(rf"((?:{'|'.join(PROGRAM_FAILURES)}).*)")
     def program_failed(self, line: str) -> None:
-        self._died(line, self.following(r"\Z"))
+        """A script that tries bad arguments on purpose has banners too."""
+        self._died(line, self.following(r"\Z"), until=BANNER if MISSING.search(line) else "$")
 
-    def _died(self, error: str, rest: str) -> None:
+    def _died(self, error: str, rest: str, until: str = BANNER) -> None:
         after = [line for line in rest.splitlines() if not STACK.match(line)]
-        went_on = next((n for n, line in enumerate(after) if re.match(BANNER, line)), len(after))
+        went_on = next((n for n, line in enumerate(after) if re.match(until, line)), len(after))
         taken_well = TAKEN_WELL.search("\n".join(after[:went_on]))
         ended_there = len(after) <= LAST_WORDS and MISSING.search(error)
         if NEVER_MEANT.match(error) or ended_there or not (taken_well or went_on > LAST_WORDS):

@@ -26,7 +26,7 @@ CUES = {
     "go.Go": ("\nok  \t", "\nFAIL\t", "\n?   \t", "\t\tcoverage: ", "--- FAIL: ", "--- PASS: "),
     "nextest.Nextest": (" Summary [",),
     "cargo.Cargo": ("\nrunning ", "\ntest result: "),
-    "unittest.Unittest": ("\nRan ", ") ... "),
+    "unittest.Unittest": ("\nRan ", ") ... ", "SystemCheckError: "),
     "doctest.Doctest": ("\n***Test Failed*** ", "\nTest passed."),
     "node.Node": ("\N{INFORMATION SOURCE} tests ",),
     "node.NodeDots": ("\nFailed tests:\n",),

@@ -58,14 +58,15 @@ class Tap(Reader):
 
     @on(r"# tests \d+\n# suites \d+\n# pass (\d+)\n# fail (\d+)\n# cancelled (\d+)")
     def node_totals(self, passed: str, failed: str, cancelled: str) -> None:
+        left_out = re.findall(r"# (?:skipped|todo) (\d{1,12})", self.following("# duration"))
         failing = int(failed) + int(cancelled) - self.run.unloaded
-        self.run.count(failing, int(passed), self.run.skipped)
+        self.run.count(failing, int(passed), sum(map(int, left_out)) or self.run.skipped)
         self.seen = max(self.seen, self.planned or 0)  # `tail` may have cut the results off
         self.finish()
 
     def finish(self) -> None:
         if self.planned is not None or self.versioned:
-            self.run.crashed = self.planned is None and not self.seen
+            self.run.crashed = self.planned is None
             self.run.partial |= self.planned is None or self.seen < self.planned
             self.end_run()
         else:

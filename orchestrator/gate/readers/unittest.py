@@ -48,14 +48,21 @@ class Unittest(Reader):
             return
         self.running = ""
 
-    @on(r"Ran (\d{1,12}) tests? in [\d.]+s\n\n(OK|FAILED|NO TESTS RAN)(.*)")
+    @on(r"Ran (\d{1,12}) tests? in [\d.]+s(?: using .*)?\n\n(OK|PASSED|FAILED|NO TESTS RAN)(.*)")
     def summary(self, ran: str, verdict: str, totals: str) -> None:
         run, counts = self.run, labelled_numbers(totals)
+        counts["skipped"] += counts["skips"]  # as Trial and Green call them
         failing = counts["failures"] + counts["errors"] + counts["unexpected successes"]
         passed = int(ran) - failing + self.extra - counts["skipped"] - counts["expected failures"]
         run.doubtful = verdict == "FAILED" and not run.failures
         # A class or a subtest that is skipped is no test that ran.
         run.count(failing - run.unloaded, max(passed, len(run.passed_names)), counts["skipped"])
+        self.end_run()
+
+    @on(r"[\w.]*SystemCheckError: (?:SystemCheckError: )?System check identified some issues:$")
+    def django_refused(self) -> None:
+        self.run.broken = True
+        self.blame("Django's checks", self.following("System check").replace("ERRORS:", ""))
         self.end_run()
 
     def finish(self) -> None:

@@ -54,6 +54,9 @@ class Vitest(Reader):
     def summary(self, files: str, tests: str) -> None:
         counts = numbers(tests)
         failing = counts["failed"] + self.hooks
+        if len(self.run.failures) > failing + self.run.unloaded:  # a test with two soft errors
+            self.run.failures[:] = {one.name: one for one in reversed(self.run.failures)}.values()
+            self.run.failures.reverse()
         self.run.count(failing, counts["passed"], counts["skipped"] + counts["todo"])
         self.run.partial |= bool(self.hooks) or _falls_short(files) or _falls_short(tests)
         self.end_run()

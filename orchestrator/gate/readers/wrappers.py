@@ -11,7 +11,7 @@ IN_MEMORY = 1 << 16
 # What a wrapper says near the start, and its label.
 LABELS = (
     (r": cache (?:miss|bypass|hit)", r"[\w@/.-]++(?::[\w-]++)+:"),  # turbo
-    (r"\n[\w@/.-]+ [\w:-]+\$ ", r"[\w@/.-]++ [\w:-]+:"),  # pnpm
+    (r"\n[\w@/.-]+ [\w:-]+\$ ", r"(?!test result:|Test Suites:)[\w@/.-]++ [\w:-]+:"),  # pnpm
     (r"\nAttaching to |\n[\w.-]+[-_]\d+ +\| ", r"[\w.-]++ +\|"),  # docker compose
     (r"\n\[0\] ", r"\[\d\]"),  # concurrently
     (r"\n\[[\w:-]+ *\] (?:> \S|.* exited with code )", r"\[[\w:-]+ *\]"),  # that, or run-p, by name
