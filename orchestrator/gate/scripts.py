@@ -1,11 +1,25 @@
-"""The shell scripts and the Makefile that a gate's commands name."""
+"""The shell scripts, Makefile and package scripts that a gate's commands lead to."""
 
+import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+EXCUSE = (
+    r"(?i:\b(?:advisory|informational|non-?blocking|non-?fatal|not enforced|FYI|negative tests?)\b"
+    r"|\b(?:must|should|expected to) (?:fail|panic|crash|be rejected|report an error)"
+    r"|\bexpect(?:ed|ing) (?:an? )?(?:failure|crash))"
+)
+_ADVICE = r"\b(?:flake8|pylint)\b.*--exit-zero"
+_TASK_FILES = {"tox": "tox.ini", "nox": "noxfile.py", "pre-commit": ".pre-commit-config.yaml"}
 _MAX_SCRIPT_BYTES = 200_000
+_MAX_DEPTH = 4
+_PIPE = r"(?<!\|)\|(?!\|)"
+_BACKGROUND = r"(?m)(?<![&>|])&[ \t]*(?:$|[^&>\d\s-])"
+_SEMICOLON = r";(?![\s\\]*(?:then|else|fi|do|done|esac|exit|\}|;))"
+_STOPS_AT_AN_ERROR = r"(?m)^\s*set .*(?:-[a-z]*e|errexit)|\A#!.* -[a-z]*e"
+_LETS_PASS = r"(?m)\|\||(?:^|\s)! |\b(?:if|until) (?!\[)|\bset \+e|^\t@?-|--exit-zero"
 
 
 def scripts_of(commands: Iterable[str], folder: Path) -> dict[str, str]:
@@ -13,8 +27,70 @@ def scripts_of(commands: Iterable[str], folder: Path) -> dict[str, str]:
     names = {word for word in words if word.endswith(".sh")} | (
         {"Makefile"} if "make" in words else set()
     )
+    return _read(names, folder)
+
+
+def _read(names: Iterable[str], folder: Path) -> dict[str, str]:
     found = {}
     for name in sorted(names):
         with suppress(OSError), (folder / name).open(errors="replace") as file:
             found[name] = file.read(_MAX_SCRIPT_BYTES)
     return found
+
+
+def ignores_only_on_purpose(command: str, folder: Path) -> bool:
+    """Whether its scripts let some step fail, and say so or could not do it by accident."""
+    scripts = _all_scripts(command, folder)
+    text = "\n".join([command, *scripts.values()])
+    tasks = _read([_TASK_FILES[word] for word in text.split() if word in _TASK_FILES], folder)
+    if re.search(_ADVICE, text) or re.search(rf"\b(?:echo|printf) .*{EXCUSE}", text):
+        return True
+    if any("--exit-zero" in settings for settings in tasks.values()):
+        return True
+    all_read = scripts.keys() >= set(re.findall(r"[\w./-]+\.sh\b", text))
+    return (
+        all_read
+        and "||" not in command
+        and any(re.search(_LETS_PASS, script) for script in scripts.values())
+        and all(_is_careful(*script) for script in (scripts | {"": command}).items())
+    )
+
+
+def _all_scripts(command: str, folder: Path) -> dict[str, str]:
+    """Without their comments."""
+    scripts: dict[str, str] = {}
+    for _ in range(_MAX_DEPTH):
+        texts = [command, *scripts.values()]
+        new = _package_scripts(texts, folder) | scripts_of(texts, folder)
+        if new.keys() <= scripts.keys():
+            break
+        scripts |= {name: re.sub(r"(?m)^\s*#(?!!).*", "", text) for name, text in new.items()}
+    return scripts
+
+
+def _is_careful(name: str, text: str) -> bool:
+    if name == "Makefile":
+        text = "\n".join(re.findall(r"(?m)^(?:\t|.*SHELL).*", text))
+    goes_on = name.endswith(".sh") or re.search(_SEMICOLON, text)
+    return not (
+        (goes_on and not re.search(_STOPS_AT_AN_ERROR, text))
+        or (re.search(_PIPE, text) and "pipefail" not in text)
+        or re.search(_BACKGROUND, text)
+        or text.rfind("set +e") > text.rfind("set -e")
+        or _tests_a_group(text)
+    )
+
+
+def _tests_a_group(script: str) -> bool:
+    """The shell switches `set -e` off within a function or group whose result is tested."""
+    group = "|".join([r"[(){}]", *re.findall(r"(?m)^\s*(?:function )?(\w+) ?\(\)", script)])
+    tested = rf"(?m)\b(?:if|until|while) (?:! )?(?:{group})(?!\w)|(?:^|\s)(?:{group}) *(?:\|\||&&)"
+    return re.search(tested, script) is not None
+
+
+def _package_scripts(texts: list[str], folder: Path) -> dict[str, str]:
+    if any(re.search(r"\b(?:npm|pnpm|yarn|bun) ", text) for text in texts):
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            scripts = json.loads((folder / "package.json").read_bytes())["scripts"]
+            return {"package.json": "\n".join(scripts.values())}
+    return {}

@@ -12,8 +12,7 @@ from pathlib import Path
 from orchestrator import process
 from orchestrator.gate.narrow.command import Command
 from orchestrator.gate.readers import read_output
-from orchestrator.gate.readers.formats import ADVISORY_CUE
-from orchestrator.gate.scripts import scripts_of
+from orchestrator.gate.scripts import ignores_only_on_purpose
 from orchestrator.gate.verdict import StageResult, Verdict
 from orchestrator.sandbox import Sandbox
 from orchestrator.settings import Stage
@@ -60,8 +59,7 @@ class Gate:
         output = self.scratch / "gate-output"
         timeout = stage.timeout or self.timeout
         earlier = self._found([*stage.produces, *stage.junit])
-        texts = (stage.run, *scripts_of([stage.run], self.cwd).values())
-        advisory = any(ADVISORY_CUE in text for text in texts)
+        lenient = ignores_only_on_purpose(stage.run, self.cwd)
         pipefail = _PASSIVE_PIPE.search(stage.run) and not _DECIDING_PIPE.search(stage.run)
         argv = process.shell(stage.run, self.env, *(("-o", "pipefail") if pipefail else ()))
         exit_ = process.run(
@@ -80,7 +78,7 @@ class Gate:
 
         reports = [self.cwd / path for path in fresh(stage.junit)]
         runner = _sole_runner(stage.run)
-        reading = read_output(output, exit_.code, stage.pattern, reports, runner, advisory)
+        reading = read_output(output, exit_.code, stage.pattern, reports, runner, lenient)
         objection = reading.objection(exit_.code)
         if exit_.ended:
             reading = replace(reading, partial=True)

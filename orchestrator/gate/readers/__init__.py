@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from orchestrator.gate.readers.custom import read_pattern
-from orchestrator.gate.readers.formats import ADVISORY_CUE, CUES, JSON_CUES, XML_CUE
+from orchestrator.gate.readers.formats import CUES, JSON_CUES, XML_CUE
 from orchestrator.gate.readers.output import UNFINISHED, Output, pieces_of
-from orchestrator.gate.readers.survey import first_error, survey
+from orchestrator.gate.readers.survey import Survey, first_error, survey
 from orchestrator.gate.readers.tally import Tally
 from orchestrator.gate.reading import Reading
-lazy from orchestrator.gate.readers.hidden import hidden_failure
+lazy from orchestrator.gate.readers.hidden import complaint_in, hidden_failures
 lazy from orchestrator.gate.readers.json_reports import read_json
 lazy from orchestrator.gate.readers.junit import read_documents, read_reports
 
@@ -24,22 +24,16 @@ def read_output(
     pattern: str | None = None,
     junit: Sequence[Path] = (),
     runner: str = "",
-    advisory: bool = False,
+    lenient: bool = False,
 ) -> Reading:
     """`pattern` matches one failure's line; `junit` are reports that the command wrote.
 
     Where the command is one `runner` alone, other formats are only what its tests printed.
-    An `advisory` command tells a linter to exit 0.
+    A `lenient` command lets steps fail on purpose.
     """
     output = Output(log)
     cues, tail = _cues_and_tail(output)
-    formats = [name for name, its_cues in CUES.items() if not cues.isdisjoint(its_cues)]
-    found = survey(output, [name for name in formats if name.startswith(f"{runner}.")], exit_code)
-    if not found.tests.any_ran:
-        found = survey(output, formats, exit_code, advisory or ADVISORY_CUE in cues)
-        # A quiet runner's own totals would be its last line.
-        if runner and not exit_code and not re.search(r"(?i)(failed|error).*\Z", tail):
-            found.doubtful = {name: one for name, one in found.doubtful.items() if not one.failing}
+    found = _surveyed(output, cues, tail, exit_code, runner)
     tests, checks = found.tests, found.checks
     if not cues.isdisjoint(JSON_CUES):
         _add_json(log, tests, checks, exit_code)
@@ -48,13 +42,11 @@ def read_output(
     # The user's pattern may match lines that a reader has counted too.
     counted = found.taken if tests.failing else []
     if pattern and (own := read_pattern(output, pattern, counted)).failing:
-        checks, found.doubtful = own, {}
-    left_out = []
-    for name, tally in sorted(found.doubtful.items(), key=lambda item: not item[1].ran_tests):
-        if _is_credible(tally, tests, exit_code):
-            (tests if tally.ran_tests else checks).add(tally)
-        elif tally.failing or tally.crashed:
-            left_out.append(name)
+        checks, found.doubtful, lenient = own, {}, False
+    if lenient and not (exit_code or tests.failing):
+        found.doubtful = {name: one for name, one in found.doubtful.items() if one.ran_tests}
+        checks = Tally(tools=checks.tools)
+    left_out = _add_credible(found.doubtful, tests, checks, exit_code)
     tests.add(checks)
     reading = _reading(tests, tail)
     if exit_code or reading.found_no_test:
@@ -63,25 +55,48 @@ def read_output(
             return replace(
                 reading, failing=None, passed=0, skipped=0, broken=True, cannot_start=line
             )
-        if not (tests.ran_tests or tests.failing):  # the linters passed, and something else did not
-            return replace(reading, failing=None)
     elif runner and not tests.tools and (runner == "unittest" or not tail):
         return replace(reading, partial=True)  # it would have printed its totals
     elif not (runner or reading.objection(exit_code)):
-        hidden, complaint = hidden_failure(output, found, [] if junit else left_out)
-        tests.add(hidden)
-        return replace(_reading(tests, tail), complaint=complaint)
+        tests.add(hidden_failures(output, found, [] if junit else left_out))
+        reading = replace(_reading(tests, tail), complaint=complaint_in(output, found, lenient))
+    if (exit_code or reading.complaint) and not (tests.ran_tests or tests.failing):
+        return replace(reading, failing=None)  # the linters passed, and something else did not
     return reading
 
 
 def _cues_and_tail(output: Output) -> tuple[set[str], str]:
-    wanted = {XML_CUE, ADVISORY_CUE}.union(JSON_CUES, *CUES.values())
+    wanted = {XML_CUE}.union(JSON_CUES, *CUES.values())
     found: set[str] = set()
     tail = ""
     for block in output:
         found.update([cue for cue in wanted - found if cue in block.text])
         tail = block.text[-TAIL:]
     return found, tail.removesuffix(UNFINISHED).strip("\n")
+
+
+def _surveyed(output: Output, cues: set[str], tail: str, exit_code: int, runner: str) -> Survey:
+    formats = [name for name, its_cues in CUES.items() if not cues.isdisjoint(its_cues)]
+    found = survey(output, [name for name in formats if name.startswith(f"{runner}.")], exit_code)
+    if not found.tests.any_ran:
+        found = survey(output, formats, exit_code)
+        # A quiet runner's own totals would be its last line.
+        if runner and not exit_code and not re.search(r"(?i)(failed|error).*\Z", tail):
+            found.doubtful = {name: one for name, one in found.doubtful.items() if not one.failing}
+    return found
+
+
+def _add_credible(
+    doubtful: dict[str, Tally], tests: Tally, checks: Tally, exit_code: int
+) -> list[str]:
+    """Returns the formats whose failures were left out."""
+    left_out = []
+    for name, tally in sorted(doubtful.items(), key=lambda item: not item[1].ran_tests):
+        if _is_credible(tally, tests, exit_code):
+            (tests if tally.ran_tests else checks).add(tally)
+        elif tally.failing or tally.crashed:
+            left_out.append(name)
+    return left_out
 
 
 def _is_credible(tally: Tally, tests: Tally, exit_code: int) -> bool:

@@ -56,9 +56,8 @@ class Reader:
     announced = False  # the run has a first line, before which its tests print nothing
     owns_output: ClassVar[bool] = True  # later readers do not see what lies within a run
 
-    def __init__(self, exit_code: int, advisory: bool = False) -> None:
+    def __init__(self, exit_code: int) -> None:
         self.exit_code = exit_code
-        self.advisory = advisory  # a linter was told to exit 0 whatever it finds
         self.sure, self.doubtful = Tally(), Tally()
         self.spans: list[Span] = []
         self.passing: dict[bool, list[Span]] = {True: [], False: []}  # by `announced`
@@ -108,7 +107,7 @@ class Reader:
         end = until or self.position
         if self.owns_output and self.began is not None:
             _note(self.spans, self.began, end)
-        if self.runs_tests and not (self.run.failing or self.run.crashed):
+        if self.runs_tests and self.run.any_ran and not (self.run.failing or self.run.crashed):
             _note(self.passing[self.announced], end if self.began is None else self.began, end)
         self.drop_run()
 

@@ -5,6 +5,7 @@ import re
 from orchestrator.gate.readers.base import Reader, on
 from orchestrator.gate.readers.launch import REFUSALS, SHELL
 from orchestrator.gate.readers.reach import BANNER
+from orchestrator.gate.scripts import EXCUSE
 
 THRESHOLDS = (
     r"Coverage failure: total of ",
@@ -45,7 +46,7 @@ PROGRAM_FAILURES = (
     *REFUSALS,
 )
 NEVER_MEANT = re.compile(
-    r"(?:Assertion|Import|ModuleNotFound|Syntax|Indentation|Name|Reference)Error\b"
+    r"(?:Assertion|Import|ModuleNotFound|Syntax|Indentation|Name|Reference)Error\b(?!.*JSON)"
     r"|Error.*: Cannot find (?:module|package)"
 )
 MISSING = re.compile(r"not found$|No module named")
@@ -64,6 +65,16 @@ class Thresholds(Reader):
 
     @on(rf"(?:ERROR: |Jest: |\S Error: )?((?:{'|'.join(THRESHOLDS)}).*)")
     def missed(self, line: str) -> None:
+        self.blame("the command", message=line)
+
+
+class Excuses(Reader):
+    """A script's own word that a step may fail, or has to."""
+
+    tool = "complaints"
+
+    @on(rf"(?![\s\d]|.{{0,200}}?\w:\d)(.{{0,100}}?{EXCUSE}.*)")
+    def excuse(self, line: str) -> None:
         self.blame("the command", message=line)
 
 
@@ -89,7 +100,7 @@ class Complaints(Reader):
 
     @on(r"Node\.js v[\d.]+$")
     def node_died(self) -> None:
-        errors = re.findall(r"(?m)^\w*Error\b.*", self.preceding(r"\Z")) or ["node crashed"]
+        errors = re.findall(r"(?m)^\w*Error\b.*", self.preceding("(?!)")) or ["node crashed"]
         self._died(errors[-1], self.following(r"\Z"))
 
     @on(rf"((?:{'|'.join(PROGRAM_FAILURES)}).*)")

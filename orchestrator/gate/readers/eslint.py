@@ -11,6 +11,7 @@ class Eslint(Reader):
 
     def reset(self) -> None:
         self.file = ""
+        self.is_standard = False
         self.warnings: Kept[Failure] = Kept()
 
     @on(r"(\S.*)(?=\n +\d+:\d+ +(?:error|warning) )")
@@ -32,6 +33,19 @@ class Eslint(Reader):
     @on(r"(\S.*?): line (\d+), col \d+, Error - (.*)")
     def compact_style(self, file: str, line: str, message: str) -> None:
         self.unix_style(f"{file}:{line}", message, "Error")
+
+    @on(r"standard: Use JavaScript Standard Style")
+    def standard_starts(self) -> None:
+        self.is_standard = True
+
+    @on(r"  (\S.*?:\d+):\d+: (.*)(?<! \(warning\))$", opens=False)
+    def standard_style(self, place: str, message: str) -> None:
+        if self.is_standard:
+            self.fail(place, "", message, place)
+
+    def finish(self) -> None:
+        if self.is_standard:  # it has no summary
+            self.end_run()
 
     @on(r"\d+ problems?$")
     def bare_summary(self) -> None:

@@ -48,20 +48,19 @@ CUES = {
     "rustc.Rustc": ("\nerror: ",),
     "ruff.Ruff": (".py:", ".pyi:", "\nFound ", "All checks passed!"),
     "compiler.Compiler": (" error:", "Success: no issues"),
-    "eslint.Eslint": ("\n✖ ", " problem"),
+    "eslint.Eslint": ("\n✖ ", " problem", "\nstandard: "),
     "biome.Biome": ("\nChecked ",),
     "rubocop.Rubocop": (" inspected, ",),
     "shellcheck.Shellcheck": (" SC", " [SC"),
     "tsc.Tsc": ("error TS",),
     "pyright.Pyright": (" warning",),
     "findings.Findings": (".go:", "ould reformat", "be reformatted", "[warn] ", "\nDiff in "),
-    "plain.Plain": ("\nok", " failed", "FAIL", "PASS", "\nnot ok"),
+    "plain.Plain": ("\nok", " failed", "FAIL", "PASS", "\nnot ok", "ailed: "),
     "make.Make": ("' is up to date.",),
     "dots.Dots": ("\n\0\n", "Fatal Python error", "\n.", " -m unittest", " -m pytest"),
 }
 XML_CUE = "<testsuite"
 JSON_CUES = ('"numFailedTests"', '"stats": {', '[{"filePath"', '"noqa_row"', '"severity": "')
-ADVISORY_CUE = " --exit-zero"
 
 
 def reader_for(name: str) -> type[Reader]:

@@ -8,17 +8,22 @@ from orchestrator.gate.readers.survey import Survey, first_error, survey
 from orchestrator.gate.readers.tally import Tally
 
 
-def hidden_failure(output: Output, found: Survey, doubted: list[str]) -> tuple[Tally, str]:
-    """The failures in `doubted` formats that are real, and a tool's complaint if there is one."""
-    reach = reach_of_tests(output, found)
-    complaint = first_error("complaints.Thresholds", output, 0) or first_error(
-        "complaints.Complaints", output, 0, reach
-    )
-    if "unittest" in found.tests.tools:  # it reports on stderr, so buffered prints come last
-        reach = [*reach, (min(end for _, end in reach), sys.maxsize)]
+def hidden_failures(output: Output, found: Survey, doubted: list[str]) -> Tally:
+    """Those in the `doubted` formats that are real."""
     failures = Tally()
+    reach = reach_of_tests(output, found) if doubted else []
+    if reach and "unittest" in found.tests.tools:  # its report is on stderr, and prints follow it
+        reach = [*reach, (min(end for _, end in reach), sys.maxsize)]
     for name in doubted:
         tally = survey(output, [name], 0, outside=reach).doubtful[name]
         if tally.failing or tally.crashed:
             failures.add(tally)
-    return failures, complaint
+    return failures
+
+
+def complaint_in(output: Output, found: Survey, lenient: bool) -> str:
+    if (missed := first_error("complaints.Thresholds", output, 0)) or lenient:
+        return missed
+    complaint = first_error("complaints.Complaints", output, 0, reach_of_tests(output, found))
+    excused = complaint and first_error("complaints.Excuses", output, 0, found.taken)
+    return "" if excused else complaint

@@ -16,7 +16,7 @@ class Mocha(Reader):
         self.started = self.summed_up = self.has_failed = False
         self.reported = 0
 
-    @on(r"  (\d{1,12}) passing \(\w+\)(?:\n  (\d{1,12}) pending)?(?:\n  (\d{1,12}) failing)?$")
+    @on(r"  (\d{1,12}) passing \([\w.]+\)(?:\n  (\d{1,12}) pending)?(?:\n  (\d{1,12}) failing)?$")
     def summary(self, passing: str, pending: str, failing: str) -> None:
         if self.summed_up:
             self.end_run()

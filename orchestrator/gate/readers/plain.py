@@ -15,7 +15,7 @@ class Plain(Reader):
         self.explained = self.died = False
         self.last_pass = 0
 
-    @on(rf"(?:ok|PASS|\[PASS\]){NAME}")
+    @on(rf"(?:ok|PASS|PASSED(?=:)|\[PASS\]){NAME}")
     def passed(self, name: str) -> None:
         self.run.note_pass(name)
         self.died, self.last_pass = False, self.position
@@ -24,7 +24,7 @@ class Plain(Reader):
     def skipped(self, rest: str) -> None:
         self.run.note_skip(rest.partition(": ")[0])
 
-    @on(rf"(?:FAIL|\[FAIL\]|not ok){NAME}")
+    @on(rf"(?:FAIL|FAILED(?=:)|\[FAIL\]|not ok){NAME}")
     def failed(self, rest: str) -> None:
         name, _, message = rest.partition(": ")
         self.explained = self.explained or any(map(str.isalpha, message))
@@ -36,6 +36,10 @@ class Plain(Reader):
         self.run.count(counts["failed"], counts["passed"], counts["skipped"] or self.run.skipped)
         self.run.doubtful = True
         self.end_run()
+
+    @on(r"(?i:passed): +(\d+)[,\n] *(?i:failed): +(\d+)$")
+    def labelled_summary(self, passed: str, failed: str) -> None:
+        self.summary(f"{passed} passed, {failed} failed", "")
 
     @on(CRASH, opens=False)
     def crash(self) -> None:

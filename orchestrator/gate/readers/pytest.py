@@ -57,6 +57,8 @@ class Pytest(Reader):
             if self.totals is None or self.captured:
                 return
             self._start_anew()
+        elif not counts and self.totals and self._ended_quietly() and not self.captured:
+            self._start_anew()  # a second quiet run, which found no test
         self.totals, self.totals_end = counts, self.position
 
     @on(r"Results \([\d.]+s\):((?:\n +\S.*)+)")

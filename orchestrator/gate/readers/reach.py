@@ -17,6 +17,10 @@ class _Banners(Reader):
     def reset(self) -> None:
         self.places = [0]
 
+    @on(r"[^\w\n]{0,20}(?:\w{1,20} )?(?i:tests|testing)[^\w\n]*$")
+    def heading(self) -> None:
+        self.before_tests()
+
     @on(rf"(?={BANNER}|(?:\S*/)?(?:pytest|node --test|jest|mocha)\b).{{0,80}}?{_TESTS}")
     def before_tests(self) -> None:
         if len(self.places) < MOST_SPANS:

@@ -63,6 +63,6 @@ class Ruff(Reader):
 
     def finish(self) -> None:
         """Flake8 and Pylint have no summary."""
-        if self.run.failing and (self.exit_code or (self.is_grave and not self.advisory)):
+        if self.run.failing and (self.exit_code or self.is_grave):
             self.run.tools = {"flake8": None}
             self.end_run()

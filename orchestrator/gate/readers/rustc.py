@@ -8,13 +8,15 @@ class Rustc(Reader):
     owns_output = False
     only_checks = False
 
-    @on(r" +Checking \S+ v\d")
+    @on(r" +Checking \S+ v\d|.{0,20}cargo (?:clippy|check)\b")
     def checking(self) -> None:
         self.only_checks = True
 
     @on(r"error(?:\[E\d+\])?: (.*)\n *--> (.+\.rs:\d+):\d+$")
     def error(self, message: str, place: str) -> None:
-        (self.fail if self.only_checks else self.blame)(place, self.following("$"), message, place)
+        text = self.following("$")
+        self.only_checks |= "rust-clippy" in text
+        (self.fail if self.only_checks else self.blame)(place, text, message, place)
 
     @on(r"error: (?:could not compile|aborting due to|failed to run custom build command)")
     def gave_up(self) -> None:

@@ -23,12 +23,11 @@ def survey(
     output: Output,
     formats: Iterable[str],
     exit_code: int,
-    advisory: bool = False,
     outside: Iterable[Span] = (),
 ) -> Survey:
     found = Survey(taken=joined(outside))
     for name in formats:
-        reader = reader_for(name)(exit_code, advisory)
+        reader = reader_for(name)(exit_code)
         reader.read(output, found.taken)
         found.taken = joined(found.taken + reader.spans)
         (found.tests if reader.sure.ran_tests else found.checks).add(reader.sure)

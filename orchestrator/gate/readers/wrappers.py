@@ -8,11 +8,14 @@ from typing import IO
 
 MOST_LABELS = 100
 IN_MEMORY = 1 << 16
+LOG_LEVEL = r"(?:debug|info|log|warn|warning|error|success|ok|gw\d+)\]"
 # What a wrapper says near the start, and its label.
 LABELS = (
     (r": cache (?:miss|bypass|hit)", r"[\w@/.-]++(?::[\w-]++)+:"),  # turbo
     (r"\n[\w@/.-]+ [\w:-]+\$ ", r"(?!test result:|Test Suites:)[\w@/.-]++ [\w:-]+:"),  # pnpm
     (r"\nAttaching to |\n[\w.-]+[-_]\d+ +\| ", r"[\w.-]++ +\|"),  # docker compose
+    (r"\n([a-z][\w.-]*+ +\| ).*\n\1.*\n\1", r"[a-z][\w.-]*+ +\|"),  # a script's own
+    (rf"\n(\[(?!{LOG_LEVEL})[a-z][\w:-]*\] ).*\n\1.*\n\1", rf"\[(?!{LOG_LEVEL})[a-z][\w:-]*\]"),
     (r"\n\[0\] ", r"\[\d\]"),  # concurrently
     (r"\n\[[\w:-]+ *\] (?:> \S|.* exited with code )", r"\[[\w:-]+ *\]"),  # that, or run-p, by name
 )

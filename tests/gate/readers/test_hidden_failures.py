@@ -55,6 +55,9 @@ def test_passing_runs_stay_green_together_whatever_their_tests_print(tmp_path):
         ("..Done\n", False),
         ("python -m unittest\n..usage: shop\n", False),
         ("error: this is only a word\n", True),
+        (f"== bad input must fail\n{CRASH}KeyError: 'a'\n", True),
+        ("the code under test says: advisory\na.py:1:1: E501 line too long\n", False),
+        ("style (advisory)\nok adds\nFAIL total: want 2\n", False),
     ],
 )
 def test_what_stands_around_a_crash_tells_whether_it_was_meant(tmp_path, text, green):
@@ -66,10 +69,3 @@ def test_a_runner_that_exits_before_its_first_word_is_cut_short(make_project):
     for gate in ("python -m unittest", "python -m pytest -q"):
         result = project.json("gate", "--gate", gate)
         assert (result["green"], result["partial"]) == (False, True)
-
-
-def test_flake8_findings_are_advice_only_where_the_script_says_so(make_project):
-    project = make_project({"advice.sh": "flake8 --exit-zero\n", "piped.sh": "flake8 | cat\n"})
-    project.program("flake8", f"cat '{FOLDER}/flake8-default.txt'")
-    assert project.json("gate", "--gate", "sh advice.sh")["green"]
-    assert not project.json("gate", "--gate", "sh piped.sh")["green"]
