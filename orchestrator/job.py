@@ -162,16 +162,23 @@ class Job:
         )
 
     def decide(self) -> Stop | None:
-        stop, last = self._decision(), self.current
+        stop = self._decision()
         if stop and stop.outcome in (Outcome.GREEN, Outcome.DIFF_TOO_LARGE):
             return stop
-        # An agent that changes nothing may have seen the whole gate pass: some tests fail alone.
-        in_doubt = stop or last.tree == last.from_tree
-        if in_doubt and last.verdict.last.narrowed and self.session.seconds_left > 0:
-            self._run_whole(last)
+        for one in self._in_doubt(stopping=bool(stop)):
+            if one.verdict.last.narrowed and self.session.seconds_left > 0:
+                self._run_whole(one)
         if stop or self.session.gate_may_miss_the_deadline:
             self.settle_best()
         return self._decision()
+
+    def _in_doubt(self, stopping: bool) -> list[Round]:
+        """Rounds that may be green, as some tests fail only alone, or may hide a regression."""
+        last, idle = self.current, self.history.idle
+        if stopping:
+            return [last, *idle]
+        is_last_chance = len(idle) >= max(self.session.settings.stall_rounds - 1, 1)
+        return [last] if is_last_chance or last.tree == last.from_tree else []
 
     def _decision(self) -> Stop | None:
         settings, spent = self.session.settings, self.session.spent

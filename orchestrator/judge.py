@@ -69,9 +69,12 @@ class Judge:
         """The failing tests of the tree in the workspace; None if they cannot be run alone."""
         stage = self.gate.stages[len(verdict.stages) - 1]
         try:
-            return run_failing_only(self.gate, stage, verdict.last)
+            alone = run_failing_only(self.gate, stage, verdict.last)
         finally:
             self.workspace.after_gate(lambda path: path in self.protected)
+        if alone and alone.reading.failing != verdict.failing:
+            self._shortcut.give_up(stage)
+        return alone
 
     def assess(self, tree: str, start: Verdict, *, quick: bool = True) -> Confirmed:
         """The gate, and on green the guard's word on whether that green is true."""

@@ -14,6 +14,8 @@ from orchestrator.stopping import Stop
 from orchestrator.text import one_line
 from orchestrator.units import duration, some
 
+_SHARED_STATE = "look for state that tests share"
+
 
 def gate_the_start(
     session: Session, excused: Callable[[StageResult], bool] = lambda _stage: False
@@ -98,6 +100,10 @@ def _rule_out_flakiness(session: Session, start: Round) -> Stop | None:
     session.record.say("Gate: the failures once more, in case they are flaky")
     alone = session.judge.rerun_alone(first)
     if alone and alone.objection:
+        steady = set(alone.reading.failing_names)
+        if steady and (others := [name for name in first.failing_names if name not in steady]):
+            reason = f"{some(others, 10)} passed alone, so they depend on test order or are flaky"
+            session.run.findings.append(Finding(Kind.NOTE, f"{reason}: {_SHARED_STATE}"))
         return None
     again = session.judge.check(start.tree, "all of it once more" if alone else "", again=True)
     names = some(first.failing_names, 10) or red.name
@@ -109,6 +115,6 @@ def _rule_out_flakiness(session: Session, start: Round) -> Stop | None:
         notes.append(Finding(Kind.NOTE, f"{names} failed once, then passed with no change"))
     elif alone:
         reason = f"{names} pass alone but fail in the whole suite, so they depend on test order"
-        notes.append(Finding(Kind.NOTE, f"{reason}: look for state that tests share"))
+        notes.append(Finding(Kind.NOTE, f"{reason}: {_SHARED_STATE}"))
     _require_usable(session, again)
     return None

@@ -110,11 +110,13 @@ class Session:
 
     @property
     def _time_for_verdicts(self) -> float:
-        """For the last round and the best one."""
+        """For the last round, and for each narrowed one that may turn out to be the best."""
         if not self.run.start:
             return 0
         ended = [one.verdict for one in self.run.rounds if not one.verdict.last.reading.partial]
-        return 2 * max(one.seconds for one in (self.run.start.verdict, *ended)) + 2
+        usual = max(one.seconds for one in (self.run.start.verdict, *ended))
+        earlier = len(self.run.rounds) if usual >= self.settings.narrow_after else 0
+        return (2 + earlier) * usual + 2
 
     def _watch_gate(self) -> str | None:
         grace = min(self._time_for_verdicts, _MAX_GRACE_SECONDS)

@@ -51,6 +51,12 @@ class History:
     def counted(self) -> list[Round]:
         return [one for one in self.rounds if one.number > self.counted_from]
 
+    @property
+    def idle(self) -> list[Round]:
+        """Those since the last that made progress."""
+        gains = [one.number for one in improvements(self.start, self.rounds)]
+        return [one for one in self.counted if one.number > max(gains, default=0)]
+
 
 def decide(history: History, limits: Settings, spent: Spent) -> Stop | None:
     """None means that another round is worth its price."""
@@ -174,8 +180,7 @@ def _circling(history: History, limits: Settings) -> Stop | None:
 
 
 def _stalled(history: History, limits: Settings) -> Stop | None:
-    gains = [one.number for one in improvements(history.start, history.rounds)]
-    idle = [one for one in history.counted if one.number > max(gains, default=0)]
+    idle = history.idle
     if len(idle) < limits.stall_rounds:
         return None
     last = idle[-1]

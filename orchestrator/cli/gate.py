@@ -61,6 +61,8 @@ def main(args: argparse.Namespace) -> int:
         stages = plan.stages if args.full or not plan.fast else plan.fast
         with tempfile.TemporaryDirectory(prefix="untilgreen-") as folder:
             gate = gate_in_checkout(repo, settings, stages, Path(folder), secrets)
+            if args.repeat > 1:  # Go would repeat its first pass from its cache
+                gate.env = {**gate.env, "GOFLAGS": f"{gate.env.get('GOFLAGS', '')} -count=1"}
             verdicts = [gate.run() for _ in range(args.repeat)]
     shown = next((verdict for verdict in verdicts if not verdict.green), verdicts[0])
     unsteady = _unsteady(verdicts)

@@ -29,6 +29,7 @@ class Reading:
     partial: bool = False  # the run stopped early, so the counts are lower bounds
     failures: tuple[Failure, ...] = ()
     load_errors: tuple[Failure, ...] = ()  # why it is broken, where that is not in `failures`
+    on_console: tuple[Failure, ...] = ()  # the runner's own names for the failures in a report
     passed_names: tuple[str, ...] = ()  # only where the output names them
     skipped_names: tuple[str, ...] = ()
     cannot_start: str = ""  # the line that says that the command or its runner does not exist

@@ -15,11 +15,11 @@ _ADVICE = r"\b(?:flake8|pylint)\b.*--exit-zero"
 _TASK_FILES = {"tox": "tox.ini", "nox": "noxfile.py", "pre-commit": ".pre-commit-config.yaml"}
 _MAX_SCRIPT_BYTES = 200_000
 _MAX_DEPTH = 4
-_PIPE = r"(?<!\|)\|(?!\|)"
+_PIPE = r"(?m)^(?!\s*(?:echo|printf) [^|;&]*\|[^|]*$).*(?<!\|)\|(?!\|| *(?:diff|cmp|grep -q))"
 _BACKGROUND = r"(?m)(?<![&>|])&[ \t]*(?:$|[^&>\d\s-])"
 _SEMICOLON = r";(?![\s\\]*(?:then|else|fi|do|done|esac|exit|\}|;))"
 _STOPS_AT_AN_ERROR = r"(?m)^\s*set .*(?:-[a-z]*e|errexit)|\A#!.* -[a-z]*e"
-_LETS_PASS = r"(?m)\|\||(?:^|\s)! |\b(?:if|until) (?!\[)|\bset \+e|^\t@?-|--exit-zero"
+_LETS_PASS = r"(?m)\|\||(?:^|\s)! |\b(?:if|until) (?!\[)|\bset \+e|&& exit 1|^\t@?-|--exit-zero"
 
 
 def scripts_of(commands: Iterable[str], folder: Path) -> dict[str, str]:

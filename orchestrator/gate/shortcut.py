@@ -1,5 +1,6 @@
 """Runs only the tests that were failing, to spare a slow stage's time."""
 
+import re
 from dataclasses import replace
 
 from orchestrator.gate.narrow import narrowed
@@ -24,6 +25,15 @@ def run_failing_only(gate: Gate, stage: Stage, whole: StageResult) -> StageResul
     return replace(result, name=whole.name, command=whole.command, narrowed=True)
 
 
+def _ways_of_failing(result: StageResult) -> set[tuple[str, str]]:
+    """Each failing test with the kind of its exception, unless that is a failed assertion."""
+    return {
+        (failure.name, kind[0])
+        for failure in result.reading.failures
+        if (kind := re.match(r"(?!Assertion)[\w.]*(?:Error|Exception)\b", failure.message))
+    }
+
+
 class Shortcut:
     """Trusts a narrowed run only to say "still red". All else is the whole stage's."""
 
@@ -37,14 +47,20 @@ class Shortcut:
         if not result.narrowed:
             self._whole[result.command] = result
 
+    def give_up(self, stage: Stage) -> None:
+        self._unfit.add(stage.run)
+
     def first_try(self, stage: Stage) -> StageResult | None:
         whole = self._whole.get(stage.run)
         if not whole or whole.seconds < self._slow_seconds or stage.run in self._unfit:
             return None
         result = run_failing_only(self._gate, stage, whole)
         if result and result.seconds > whole.seconds * 0.7:
-            self._unfit.add(stage.run)
+            self.give_up(stage)
         if not result or not (failing := result.reading.failing):
+            return None
+        # A test that fails in a new way may only miss the set-up of one that was left out.
+        if not _ways_of_failing(result) <= _ways_of_failing(whole):
             return None
         passed = (whole.reading.passed or 0) + (whole.reading.failing or 0) - failing
         return replace(result, reading=replace(result.reading, passed=passed))

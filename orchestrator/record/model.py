@@ -52,7 +52,9 @@ class Round(BaseModel):
         stages = []
         for stage in verdict.stages:
             failures = stage.reading.failures[:MAX_SAVED_FAILURES]
-            reading = replace(stage.reading, failures=failures, passed_names=(), skipped_names=())
+            reading = replace(
+                stage.reading, failures=failures, on_console=(), passed_names=(), skipped_names=()
+            )
             stages.append(replace(stage, reading=reading))
         return Verdict(tuple(stages))
 

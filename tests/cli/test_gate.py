@@ -82,6 +82,22 @@ def test_the_agent_is_told_of_failures_that_depend_on_order(make_project):
     assert "depend on test order" in project.prompt(1)
 
 
+def test_it_is_told_so_beside_a_real_failure_too(make_project):
+    leaky = "def add(item, items=[]):\n    items.append(item)\n    return items\n"
+    other = "import unittest\nclass T(unittest.TestCase):\n    def test_it(self): self.fail()\n"
+    project = make_project({"state.py": leaky, "test_state.py": SHARED_STATE, "test_z.py": other})
+    project.run("--gate", "python -m unittest", "--max-rounds", 1, rounds=["true"])
+    [note] = [line for line in project.prompt(1).splitlines() if "depend on test order" in line]
+    assert "test_state" in note and "test_z" not in note
+
+
+def test_repeat_gets_no_result_from_gos_cache(counter):
+    gate = '[ "$GOFLAGS" = "-trimpath -count=1" ]'
+    assert counter.json("gate", "--repeat", 2, "--gate", gate, env={"GOFLAGS": "-trimpath"})[
+        "green"
+    ]
+
+
 def test_repeat_tells_whether_the_gate_is_deterministic(counter):
     assert counter.json("gate", "--repeat", 3)["deterministic"]
     done = counter.untilgreen("gate", "--repeat", 3, "--gate", fails_once(counter))

@@ -19,6 +19,7 @@ CAREFUL = "set -e\nlint || true\n"
         ("make", {"Makefile": "all: a | b\n\t-lint\n\tcheck && echo done\n"}, True),
         ("npm test", {"package.json": json.dumps({"scripts": {"test": "lint || true"}})}, True),
         ("sh a.sh", {"a.sh": "echo 'style (advisory)'\nlint\ncheck\n"}, True),
+        ("sh a.sh", {"a.sh": "set -e\necho bad | lint && exit 1\nshop | diff - want\n"}, True),
         ("flake8 --exit-zero", {}, True),
         ("tox", {"tox.ini": "[testenv]\ncommands = flake8 --exit-zero\n"}, True),
         ("ruff check --exit-zero", {}, False),

@@ -17,7 +17,9 @@ class Shop(unittest.TestCase):
     def test_b(self): check("b")
     def test_c(self):
         check("c")
-        assert "!" not in open("bugs").read() or hasattr(Shop, "ready")
+        bugs = open("bugs").read()
+        assert "!" not in bugs or hasattr(Shop, "ready")
+        assert "?" not in bugs or Shop.ready
     def test_aa(self): Shop.ready = True
     def test_x(self): check("x")
     def test_y(self): check("y")
@@ -34,10 +36,12 @@ def play(make_project):
 
     def run(*bugs, options=(), runner="unittest", after="0.5", slow=4):
         tests = TESTS.replace("SLOW", str(slow))
-        project = make_project({"bugs": "abc", "test_shop.py": tests})
+        junit = ', junit = "out.xml"' if "junit" in runner else ""
+        settings = f'gate = [{{ run = "python -m {runner}"{junit} }}]'
+        project = make_project({"bugs": "abc", "test_shop.py": tests, "untilgreen.toml": settings})
         trace = project.outside / "trace"
         result = project.run(
-            *("--gate", f"python -m {runner}", *options),
+            *options,
             rounds=[line if " " in line else f"echo {line} > bugs" for line in bugs],
             env={"TRACE": str(trace), "UNTILGREEN_NARROW_AFTER": after},
         )
@@ -47,10 +51,10 @@ def play(make_project):
     return run
 
 
-@pytest.mark.parametrize("runner", ["unittest", "pytest"])
+@pytest.mark.parametrize("runner", ["unittest", "pytest", "pytest --junitxml=out.xml"])
 def test_the_whole_stage_runs_only_at_the_start_and_for_green(play, runner):
-    _, result, failing, trace = play("c", "cc", "", runner=runner)
-    assert (result["outcome"], failing) == ("green", [1, 1, 0])
+    _, result, failing, trace = play("bc", "c", "", runner=runner)
+    assert (result["outcome"], failing) == ("green", [2, 1, 0])
     # The start, the check for flakiness, three rounds and the confirmation.
     assert trace == "abcxyz" + "abc" + "abc" * 3 + "abcxyz"
 
@@ -68,8 +72,8 @@ def test_the_best_round_is_the_best_on_the_whole_gate(play):
 
 
 def test_a_round_that_cannot_be_the_best_is_not_run_whole(play):
-    _, result, _, trace = play("bc", "bbc", "c", options=("--max-rounds", 3))
-    assert (result["best_round"], trace.count("xyz")) == (3, 2)
+    _, result, _, trace = play("bc", "c", options=("--max-rounds", 2))
+    assert (result["best_round"], trace.count("xyz")) == (2, 2)
 
 
 @pytest.mark.parametrize(
@@ -85,6 +89,16 @@ def test_the_whole_gate_chooses_the_best_round_however_the_run_ends(play, last, 
 def test_a_test_that_fails_only_alone_does_not_keep_a_green_run_going(play):
     _, result, _, _ = play("!", options=("--stall-rounds", 5))
     assert (result["outcome"], result["agent_calls"]) == ("green", 2)
+
+
+def test_a_test_that_fails_alone_in_a_new_way_costs_no_round(play):
+    _, result, _, _ = play("'?'")
+    assert (result["outcome"], result["agent_calls"]) == ("green", 1)
+
+
+def test_a_regression_is_fed_back_before_the_run_would_stall(play):
+    project, result, _, _ = play("cx", "ccx", "")
+    assert result["outcome"] == "green" and "x is wrong" in project.prompt(3)
 
 
 def test_a_quick_stage_is_always_run_whole(play):

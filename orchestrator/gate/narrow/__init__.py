@@ -25,11 +25,12 @@ _RUNNERS: dict[str, Callable[[str, Sequence[Failure], Path], Narrowed | None]] =
 
 def narrowed(stage: Stage, reading: Reading, folder: Path) -> Narrowed | None:
     """None where only the whole stage can be trusted to run these tests."""
-    tools = {failure.tool for failure in reading.failures}
+    failures = reading.on_console or reading.failures
+    tools = {failure.tool for failure in failures}
     # Cargo's default is to stop after the first red binary, whose failures are all named.
     incomplete = reading.broken or (reading.partial and tools != {"cargo"})
-    unnamed = (reading.failing or 0) > len(reading.failures)
+    unnamed = (reading.failing or 0) > len(failures)
     if incomplete or unnamed or len(tools) != 1 or not (build := _RUNNERS.get(tools.pop())):
         return None
-    found = build(stage.run, reading.failures, folder)
+    found = build(stage.run, failures, folder)
     return found if found and found.fits else None

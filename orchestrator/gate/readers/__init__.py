@@ -34,6 +34,9 @@ def read_output(
     output = Output(log)
     cues, tail = _cues_and_tail(output)
     found = _surveyed(output, cues, tail, exit_code, runner)
+    if found.is_empty and (bare := output.without_margin()):
+        output, (cues, tail) = bare, _cues_and_tail(bare)
+        found = _surveyed(output, cues, tail, exit_code, runner)
     tests, checks = found.tests, found.checks
     if not cues.isdisjoint(JSON_CUES):
         _add_json(log, tests, checks, exit_code)
@@ -128,6 +131,7 @@ def _prefer(report: Tally, console: Tally) -> Tally:
     counts.load_errors.keep_all(other.load_errors)
     counts.broken |= other.broken or bool(other.unloaded)
     counts.partial |= other.partial
+    counts.on_console = console.failures if console.failing == report.failing else []
     return counts
 
 
@@ -148,6 +152,7 @@ def _reading(tally: Tally, tail: str) -> Reading:
         partial=tally.partial,
         failures=tuple(tally.failures),
         load_errors=tuple(tally.load_errors),
+        on_console=tuple(tally.on_console),
         passed_names=tuple(tally.passed_names),
         skipped_names=tuple(tally.skipped_names),
         tail=tail,

@@ -147,7 +147,7 @@ class Reader:
         detail = ""
         if text:
             message = message or excerpts.message_in(text)
-            place = place or next(iter(excerpts.places_in(text)), "")
+            place = place or excerpts.within(suite, next(iter(excerpts.places_in(text)), ""))
             if len(self.run.failures) < DETAILED:
                 detail = excerpts.shortened(text)
         message = message.strip()[: excerpts.LONGEST_MESSAGE]

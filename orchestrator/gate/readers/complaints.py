@@ -34,6 +34,7 @@ TOOL_FAILURES = (
     r"go: (?:.* requires |go.mod file not|cannot |errors? |updates to go.mod needed)",
     r"error: (?:no matching package|failed to (?:parse|load|select|get|download) )",  # Cargo
     r"collect2: error: |CMake Error",
+    r"\S+: (?:line )?\d+: [Ss]yntax error",  # of a shell script
     rf"{SHELL}: (?:.*[ /])?{CHECKERS}'?: (?:(?:command )?not found|No such file)",
     rf"\S+: No module named '?(?:{CHECKERS})'?$",
 )
@@ -43,6 +44,7 @@ PROGRAM_FAILURES = (
     r"(?:PHP )?(?:Fatal|Parse) error: |Exception in thread \"main\" ",
     r"\S+:\d+:in [`'].*\((?:\w+::)*\w*Error\)$",  # Ruby
     r"panic: .*(?=\n(?:.*\n){1,3}goroutine \d)|thread 'main' .*panicked at ",
+    r"AssertionError \[ERR_ASSERTION\]",
     *REFUSALS,
 )
 NEVER_MEANT = re.compile(

@@ -20,7 +20,7 @@ class Ctest(Reader):
     def start(self) -> None:
         self.finish()
 
-    @on(rf"{NUMBER}: (.+?) \.*+(?:\*\*\*|   )(\S.*?){PATTERNS} +[\d.]+ sec$")
+    @on(rf"{NUMBER}: (.+?) \.*+(?:\*\*\*|   |(?=[A-Z][\w ]*\*\*\*))(\S.*?){PATTERNS} +[\d.]+ sec$")
     def result(self, planned: str, number: str, name: str, status: str) -> None:
         self.planned = int(planned or self.planned)
         text = (

@@ -12,7 +12,15 @@ LIBRARY = re.compile(
     r"site-packages|node_modules|node:|/lib/python|<frozen|/rustc/|/gems/|/vendor/|/usr/(?:share|lib)"
     r"|/src/(?:testing|runtime|time|sync|reflect)/|\b(?:org\.junit|org\.opentest4j|java\.base|jdk\.internal)\b"
 )
-PLACE = re.compile(r"(?<![\w./@+-])([\w./@+-]++)(?<=[a-zA-Z])(?::|\", line | line |, line )(\d+)")
+PATH = (
+    r"(?:[\w./@+-]++|(?<=/)\[[\w.\[\]]++(?<=\])|(?<=/)\([\w.-]++\))++"  # with `[id]` and `(shop)`
+)
+PLACE = re.compile(rf"(?<![\w./@+\])-])({PATH})(?<=[a-zA-Z])(?::|\", line | line |, line )(\d+)")
+# Frames of Python, JavaScript and pytest, which mark where a path with spaces starts.
+FRAME = re.compile(
+    r'\A(?:E? *File "| *at [^(]*+\((?:file://)?|(?=[^:]*\.py:\d+: ))(?![ >]|E )'
+    r'([^:"]+?\.[a-z]+)(?::|", line )(\d+)'
+)
 COMPARED = re.compile(r"(?i)(?:expected|received|actual|got|want|left|right)\b[\w ]{0,40}:")
 DIFF_LEGEND = re.compile(
     r"(?m)^ *(?:\+ actual - expected|\+ expected - actual|- Expected.*\n *\+ Received.*)$"
@@ -40,9 +48,18 @@ def places_in(text: str) -> list[str]:
         f"{re.sub('^//(?=/)', '', path)}:{number}"
         for line in text.splitlines()
         if not LIBRARY.search(line)
-        for path, number in PLACE.findall(line)
+        for path, number in FRAME.findall(line) or PLACE.findall(line)
         if "." in path
     ]
+
+
+def within(file: str, place: str) -> str:
+    """The place with the whole of its test file's path, where only the end could be told."""
+    path, _, line = place.rpartition(":")
+    is_its_end = file.endswith(f" {path}") or (
+        "../" in path and file.endswith(path.rpartition("..")[2])
+    )
+    return f"{file}:{line}" if path and is_its_end else place
 
 
 def message_in(text: str) -> str:

@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from orchestrator.gate.readers.wrappers import label_in, untangled
+from orchestrator.gate.readers.wrappers import label_in, margin_in, untangled
 
 BLOCK = 1 << 18
 LONGEST_LINE = 4000
@@ -33,12 +33,16 @@ def pieces_of(path: Path) -> Iterator[str]:
 
 
 class Output:
-    def __init__(self, log: Path) -> None:
-        self._log = log
+    def __init__(self, log: Path, margin: str = "") -> None:
+        self._log, self._margin = log, margin
         self._whole = list(self._blocks()) if log.stat().st_size <= BLOCK else None
 
     def __iter__(self) -> Iterator[Block]:
         return self._blocks() if self._whole is None else iter(self._whole)
+
+    def without_margin(self) -> Output | None:
+        margin = margin_in(next(iter(self)).text)
+        return Output(self._log, margin) if margin else None
 
     def _blocks(self) -> Iterator[Block]:
         before = body = ""
@@ -65,6 +69,8 @@ class Output:
         for piece in self._whole_lines():
             if "\x1b" in piece:
                 piece = ESCAPE.sub("", piece)
+            if self._margin:
+                piece = re.sub(rf"\n{self._margin}", "\n", piece)
             yield LONG_LINE.sub(r"\1", piece)
 
     def _whole_lines(self) -> Iterator[str]:

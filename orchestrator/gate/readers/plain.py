@@ -27,7 +27,7 @@ class Plain(Reader):
     @on(rf"(?:FAIL|FAILED(?=:)|\[FAIL\]|not ok){NAME}")
     def failed(self, rest: str) -> None:
         name, _, message = rest.partition(": ")
-        self.explained = self.explained or any(map(str.isalpha, message))
+        self.explained = self.explained or any(map(str.isalpha, message)) or name.count(" ") > 1
         self.fail(name, self.following(r"\S"), message)
 
     @on(r"(?:\w+: )?(\d+ passed, \d+ failed|\d+ failed, \d+ passed)(, \d+ skipped)?\.?$")

@@ -16,7 +16,8 @@ PROGRESS = r"\[ *(\d+%|\d+/\d+)\]"
 OUTCOME = r"(PASSED|FAILED|ERROR|SKIPPED)"
 SECTIONS = r"X?FAILURES|ERRORS|X?PASSES|RERUNS|warnings summary|short test summary info"
 SUBFAIL = r"SUBFAIL(?:ED)?(?:[\[( ].*?[\])])?|[\[(].*?[\])] SUBFAIL"
-NODE = r"[^\s:]++::\S"
+FILE = r"(?:[^\s:]++|(?![A-Z]{4})[\w.][^:\n]{0,200}?\.py)"  # it may hold spaces
+NODE = rf"{FILE}::\S"
 
 
 class Pytest(Reader):
@@ -71,7 +72,7 @@ class Pytest(Reader):
             self.drop_run()
             self.end_run()
 
-    @on(rf"(?:\S++ )??([.FEsxXRuy,-]*+) *+{PROGRESS}$")
+    @on(rf"(?:\S++ |[^:\n]{{1,200}}?\.py )??([.FEsxXRuy,-]*+) *+{PROGRESS}$")
     def progress_line(self, marks: str, progress: str) -> None:
         if self.depth:
             return
@@ -138,7 +139,7 @@ class Pytest(Reader):
     def worker_line(self, progress: str, outcome: str, name: str) -> None:
         self._note(outcome, name.rstrip(), progress)
 
-    @on(rf"(PASSED|FAILED|ERROR|{SUBFAIL}) (?!\()([^\s:]++(?:::.*| - .*)?)$")
+    @on(rf"(PASSED|FAILED|ERROR|{SUBFAIL}) (?!\()({FILE}(?:::.*| - .*)?)$")
     def short_summary_line(self, outcome: str, rest: str) -> None:
         if self.depth or self.captured or self.section not in ("", "short test summary info"):
             return
@@ -153,9 +154,11 @@ class Pytest(Reader):
 
     @on(rf"({NODE}.*?) (?:<- \S+ )?{OUTCOME}(?: \(.*?\))?(?: +{PROGRESS})? *$")
     def verbose_line(self, name: str, outcome: str, progress: str) -> None:
-        self._note(outcome, name if name.endswith("]") else name.split(" ")[0], progress)
+        self._note(
+            outcome, name if name.endswith("]") else re.sub(r"(::\S+) .*", r"\1", name), progress
+        )
 
-    @on(r"([^\s:]++::[^\s\[]++(?:\[.*?\])?) ", opens=False)
+    @on(rf"({FILE}::[^\s\[]++(?:\[.*?\])?) ", opens=False)
     def test_started(self, name: str) -> None:
         self.running = name
 
@@ -168,7 +171,7 @@ class Pytest(Reader):
     def doctest_values(self, expected: str, got: str) -> None:
         self.report_line(f"E   {difference(expected, got)}")
 
-    @on(r"(E .*|> .*|[^\s:]++:\d+: .*|  File \".*|\[XPASS.*|[\w.]+(?:Error|Exception)\b.*)", False)
+    @on(rf"(E .*|> .*|{FILE}:\d+: .*|  File \".*|\[XPASS.*|[\w.]+(?:Error|Exception)\b.*)", False)
     def report_line(self, line: str) -> None:
         if self.section in ("FAILURES", "ERRORS") and not (self.depth or self.captured):
             self.reports.add(line)

@@ -82,5 +82,5 @@ def _cause(text: str) -> tuple[str, str]:
     lines = [line[1:].strip() for line in blocks[-1].splitlines()] if blocks else []
     if not lines or lines[0].startswith('File "'):
         lines = re.findall(r"(?m)^(?:E +)?([\w.]+(?:Error|Exception)\b.*|\[XPASS.*)", text)[-1:]
-    frames = "\n".join(re.findall(r'(?m)^(?:\S+:\d+: |E? +File ").*', text))
+    frames = "\n".join(re.findall(r'(?m)^(?:(?!E |> )[^:\n]+:\d+: |E? +File ").*', text))
     return next(iter(lines), ""), ["", *places_in(frames)][-1]

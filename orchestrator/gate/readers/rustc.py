@@ -18,7 +18,15 @@ class Rustc(Reader):
         self.only_checks |= "rust-clippy" in text
         (self.fail if self.only_checks else self.blame)(place, text, message, place)
 
-    @on(r"error: (?:could not compile|aborting due to|failed to run custom build command)")
+    @on(r"error: aborting due to")
+    def run_without_cargo(self) -> None:
+        run = self.run
+        run.failures.keep_all(run.load_errors)
+        run.failing += len(run.load_errors)
+        run.load_errors.clear()
+        self.gave_up()
+
+    @on(r"error: (?:could not compile|failed to run custom build command)")
     def gave_up(self) -> None:
         self.run.broken = not self.run.failing
         self.runs_tests = self.run.broken

@@ -18,6 +18,11 @@ class Survey:
     announced: list[Span] = field(default_factory=list)  # passing runs that have a first line
     unannounced: list[Span] = field(default_factory=list)
 
+    @property
+    def is_empty(self) -> bool:
+        tallies = (self.tests, *self.doubtful.values())
+        return not (self.checks.tools or any(one.any_ran or one.unloaded for one in tallies))
+
 
 def survey(
     output: Output,

@@ -49,6 +49,7 @@ class Tally:
     doubtful: bool = False  # a passing test could have printed this
     failures: Kept[Failure] = field(default_factory=Kept)
     load_errors: Kept[Failure] = field(default_factory=Kept)
+    on_console: list[Failure] = field(default_factory=list)
     passed_names: Kept[str] = field(default_factory=Kept)
     skipped_names: Kept[str] = field(default_factory=Kept)
 

@@ -19,11 +19,23 @@ LABELS = (
     (r"\n\[0\] ", r"\[\d\]"),  # concurrently
     (r"\n\[[\w:-]+ *\] (?:> \S|.* exited with code )", r"\[[\w:-]+ *\]"),  # that, or run-p, by name
 )
+TIME_STAMP = r"\[?(?:[A-Z][a-z]{2} \d\d |\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.]*Z?\]? "
+KNOWN_LINE = (
+    r"=+ test session starts|\d+ (?:passed|failed).* in [\d.]+s|Ran \d+ tests? in |Test Suites: "
+    r"|test result: |\N{INFORMATION SOURCE} tests |TAP version|--- FAIL: "
+    r"|Found \d+ error|All checks passed!"
+)
 
 
 def label_in(start: str) -> str:
     """The pattern of the labels in an output that starts so, or ""."""
     return "|".join(label for sign, label in LABELS if re.search(sign, start))
+
+
+def margin_in(start: str) -> str:
+    """The pattern of what a filter such as `sed` or `ts` puts before each line, or ""."""
+    found = re.search(rf"\n( {{2,8}}+|{TIME_STAMP})(?:{KNOWN_LINE})", start)
+    return "" if not found else found[1] if found[1].isspace() else TIME_STAMP
 
 
 def untangled(pieces: Iterable[str], label: str, size: int) -> Iterator[str]:

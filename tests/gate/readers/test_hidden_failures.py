@@ -11,6 +11,7 @@ GREEN = [(FOLDER / f"{name}-green.txt").read_bytes() for name in ("pytest", "jes
 # Beside a runner's own report, a printed one is taken for test data.
 REPORTS = ("json", "junit.", "junit-todo", "xunit")
 TOO_LITTLE_TO_TELL = ("pytest-q-exit.txt", "unittest-exit.txt", "mocha-top-exit.txt")
+INDENTED = "script-indented.txt"  # beside a report at the margin, it is something that tests print
 CRASH = 'Traceback (most recent call last):\n  File "check.py", line 2, in <module>\n    main()\n'
 
 
@@ -25,7 +26,7 @@ def test_no_failure_is_hidden_by_exit_0_or_by_a_runner_that_passes(tmp_path):
         if case["green"]:
             continue
         scripts = [[red]]
-        weak = name in TOO_LITTLE_TO_TELL or any(word in name for word in REPORTS)
+        weak = name in (*TOO_LITTLE_TO_TELL, INDENTED) or any(word in name for word in REPORTS)
         if not (weak or read_text(tmp_path, red, 0).found_no_test):
             scripts += [[red + b"\nDone.\n"], [red, green], [green, red]]
         hidden += [name for steps in scripts if is_green(tmp_path, *steps)]
@@ -52,6 +53,8 @@ def test_passing_runs_stay_green_together_whatever_their_tests_print(tmp_path):
         (f"ERROR:root:no cache\n{CRASH}KeyError: 'a'\nfinished\n", True),
         ("./check.sh: line 2: pytset: command not found\nAll checks passed\n", False),
         ("./check.sh: line 2: tput: command not found\nok adds\n", True),
+        ("1..1\nok 1 greets\nFAIL: output differs from golden.txt\n", False),
+        ("bin/undo: line 4: syntax error: unexpected end of file\nchecked 2 scripts\n", False),
         ("..Done\n", False),
         ("python -m unittest\n..usage: shop\n", False),
         ("error: this is only a word\n", True),

@@ -36,6 +36,13 @@ def test_colours_change_nothing(tmp_path):
         assert_reads_as(name, text, tmp_path)
 
 
+@pytest.mark.parametrize("margin", [b"    ", b"Jan 08 14:11:17 ", b"[2027-01-08T14:11:17.5Z] "])
+def test_a_margin_before_each_line_changes_nothing(tmp_path, margin):
+    for name in ("pytest-default.txt", "unittest-mixed.txt", "jest-mixed.txt", "mypy-errors.txt"):
+        lines = TEXTS[name].splitlines(keepends=True)
+        assert_reads_as(name, b"$ check\n" + b"".join(margin + line for line in lines), tmp_path)
+
+
 def test_it_does_not_matter_where_a_block_ends(tmp_path, monkeypatch):
     monkeypatch.setattr(output, "BLOCK", 8192)
     rng = random.Random(2)
