@@ -13,11 +13,13 @@ from pathlib import Path
 from orchestrator.gate.readers import read_output
 
 PYTEST_END = "=== short test summary info ===\nFAILED t.py::a - no\n=== 1 failed in 1.00s ===\n"
+GREEN_END = "Ran 1 test in 0.1s\n\nOK\n"  # with exit 0, which is searched for hidden failures
 # A start, a line that is repeated with a running number, and an end.
 SHAPES = {
     "unrecognised log": ("", "2024-05-01 12:00:00 INFO worker {} handled a request\n", ""),
     "one line": ("", "word{} ", ""),
     "log, then pytest": ("", "INFO worker {} handled a request in time\n", PYTEST_END),
+    "log, then a pass": ("", "INFO worker {} handled a request in time\n", GREEN_END),
     "plain failures": ("ok first\n", "FAIL case_{}: expected 25, got 26\n", ""),
     "pytest -v": (
         "=== test session starts ===\n",
@@ -50,9 +52,9 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
 
 
-def measure(log: Path, label: str) -> None:
+def measure(log: Path, label: str, exit_code: int) -> None:
     idle, started = peak_megabytes(), time.process_time()
-    reading = read_output(log, 1)
+    reading = read_output(log, exit_code)
     seconds, memory = time.process_time() - started, peak_megabytes() - idle
     print(f"{label} {seconds:6.2f} s {memory:4.0f} MB more, failing: {reading.failing}", flush=True)
 
@@ -65,7 +67,8 @@ def main() -> None:
                 write(log, shape, megabytes)
                 # A process for each, since a peak of memory never falls.
                 label = f"{megabytes:4} MB {shape:18}"
-                process = multiprocessing.Process(target=measure, args=(log, label))
+                exit_code = int(SHAPES[shape][2] != GREEN_END)
+                process = multiprocessing.Process(target=measure, args=(log, label, exit_code))
                 process.start()
                 process.join()
 

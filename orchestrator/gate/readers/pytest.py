@@ -72,7 +72,7 @@ class Pytest(Reader):
             self.drop_run()
             self.end_run()
 
-    @on(rf"(?:\S++ |[^:\n]{{1,200}}?\.py )??([.FEsxXRuy,-]*+) *+{PROGRESS}$")
+    @on(rf"(?:\S++ |[\w.][^:\n]{{0,200}}?\.py )??([.FEsxXRuy,-]*+) *+{PROGRESS}$")
     def progress_line(self, marks: str, progress: str) -> None:
         if self.depth:
             return
