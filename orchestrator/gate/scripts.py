@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from enum import IntEnum
 from pathlib import Path
 
 EXCUSE = (
@@ -19,7 +20,15 @@ _PIPE = r"(?m)^(?!\s*(?:echo|printf) [^|;&]*\|[^|]*$).*(?<!\|)\|(?!\|| *(?:diff|
 _BACKGROUND = r"(?m)(?<![&>|])&[ \t]*(?:$|[^&>\d\s-])"
 _SEMICOLON = r";(?![\s\\]*(?:then|else|fi|do|done|esac|exit|\}|;))"
 _STOPS_AT_AN_ERROR = r"(?m)^\s*set .*(?:-[a-z]*e|errexit)|\A#!.* -[a-z]*e"
-_LETS_PASS = r"(?m)\|\||(?:^|\s)! |\b(?:if|until) (?!\[)|\bset \+e|&& exit 1|^\t@?-|--exit-zero"
+_TESTS_A_STEP = r"\|\| *(?!true|:|exit|echo|\w+=)\S|(?<!\S)(?<!if )! |\bif (?![!\[])|&& exit 1"
+
+
+class Excused(IntEnum):
+    """What may stand in a command's output after exit 0. Failed tests never may."""
+
+    NOTHING = 0
+    CRASHES = 1  # also errors of a compiler, as in a probe for a feature
+    FINDINGS = 2  # those, and a linter's
 
 
 def scripts_of(commands: Iterable[str], folder: Path) -> dict[str, str]:
@@ -38,22 +47,23 @@ def _read(names: Iterable[str], folder: Path) -> dict[str, str]:
     return found
 
 
-def ignores_only_on_purpose(command: str, folder: Path) -> bool:
-    """Whether its scripts let some step fail, and say so or could not do it by accident."""
+def excused_by(command: str, folder: Path) -> Excused:
+    """Its scripts may say that a step can fail, or test for that and stop at any other error."""
     scripts = _all_scripts(command, folder)
     text = "\n".join([command, *scripts.values()])
     tasks = _read([_TASK_FILES[word] for word in text.split() if word in _TASK_FILES], folder)
-    if re.search(_ADVICE, text) or re.search(rf"\b(?:echo|printf) .*{EXCUSE}", text):
-        return True
+    if re.search(_ADVICE, text) or re.search(rf"""(?:\becho | ["']).*{EXCUSE}""", text):
+        return Excused.FINDINGS
     if any("--exit-zero" in settings for settings in tasks.values()):
-        return True
+        return Excused.FINDINGS
     all_read = scripts.keys() >= set(re.findall(r"[\w./-]+\.sh\b", text))
-    return (
+    on_purpose = (
         all_read
         and "||" not in command
-        and any(re.search(_LETS_PASS, script) for script in scripts.values())
+        and any(re.search(_TESTS_A_STEP, script) for script in scripts.values())
         and all(_is_careful(*script) for script in (scripts | {"": command}).items())
     )
+    return Excused.CRASHES if on_purpose else Excused.NOTHING
 
 
 def _all_scripts(command: str, folder: Path) -> dict[str, str]:

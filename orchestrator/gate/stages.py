@@ -12,7 +12,7 @@ from pathlib import Path
 from orchestrator import process
 from orchestrator.gate.narrow.command import Command
 from orchestrator.gate.readers import read_output
-from orchestrator.gate.scripts import ignores_only_on_purpose
+from orchestrator.gate.scripts import excused_by
 from orchestrator.gate.verdict import StageResult, Verdict
 from orchestrator.sandbox import Sandbox
 from orchestrator.settings import Stage
@@ -59,7 +59,7 @@ class Gate:
         output = self.scratch / "gate-output"
         timeout = stage.timeout or self.timeout
         earlier = self._found([*stage.produces, *stage.junit])
-        lenient = ignores_only_on_purpose(stage.run, self.cwd)
+        excused = excused_by(stage.run, self.cwd)
         pipefail = _PASSIVE_PIPE.search(stage.run) and not _DECIDING_PIPE.search(stage.run)
         argv = process.shell(stage.run, self.env, *(("-o", "pipefail") if pipefail else ()))
         exit_ = process.run(
@@ -78,7 +78,7 @@ class Gate:
 
         reports = [self.cwd / path for path in fresh(stage.junit)]
         runner = _sole_runner(stage.run)
-        reading = read_output(output, exit_.code, stage.pattern, reports, runner, lenient)
+        reading = read_output(output, exit_.code, stage.pattern, reports, runner, excused)
         objection = reading.objection(exit_.code)
         if exit_.ended:
             reading = replace(reading, partial=True)

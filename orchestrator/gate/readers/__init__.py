@@ -11,6 +11,7 @@ from orchestrator.gate.readers.output import UNFINISHED, Output, pieces_of
 from orchestrator.gate.readers.survey import Survey, first_error, survey
 from orchestrator.gate.readers.tally import Tally
 from orchestrator.gate.reading import Reading
+from orchestrator.gate.scripts import Excused
 lazy from orchestrator.gate.readers.hidden import complaint_in, hidden_failures
 lazy from orchestrator.gate.readers.json_reports import read_json
 lazy from orchestrator.gate.readers.junit import read_documents, read_reports
@@ -24,12 +25,11 @@ def read_output(
     pattern: str | None = None,
     junit: Sequence[Path] = (),
     runner: str = "",
-    lenient: bool = False,
+    excused: Excused = Excused.NOTHING,
 ) -> Reading:
     """`pattern` matches one failure's line; `junit` are reports that the command wrote.
 
     Where the command is one `runner` alone, other formats are only what its tests printed.
-    A `lenient` command lets steps fail on purpose.
     """
     output = Output(log)
     cues, tail = _cues_and_tail(output)
@@ -45,10 +45,10 @@ def read_output(
     # The user's pattern may match lines that a reader has counted too.
     counted = found.taken if tests.failing else []
     if pattern and (own := read_pattern(output, pattern, counted)).failing:
-        checks, found.doubtful, lenient = own, {}, False
-    if lenient and not (exit_code or tests.failing):
+        checks, found.doubtful, excused = own, {}, Excused.NOTHING
+    if excused and not (exit_code or tests.failing):
         found.doubtful = {name: one for name, one in found.doubtful.items() if one.ran_tests}
-        checks = Tally(tools=checks.tools)
+        checks = Tally(tools=checks.tools) if excused is Excused.FINDINGS else checks
     left_out = _add_credible(found.doubtful, tests, checks, exit_code)
     tests.add(checks)
     reading = _reading(tests, tail)
@@ -62,7 +62,9 @@ def read_output(
         return replace(reading, partial=True)  # it would have printed its totals
     elif not (runner or reading.objection(exit_code)):
         tests.add(hidden_failures(output, found, [] if junit else left_out))
-        reading = replace(_reading(tests, tail), complaint=complaint_in(output, found, lenient))
+        reading = replace(
+            _reading(tests, tail), complaint=complaint_in(output, found, bool(excused))
+        )
     if (exit_code or reading.complaint) and not (tests.ran_tests or tests.failing):
         return replace(reading, failing=None)  # the linters passed, and something else did not
     return reading

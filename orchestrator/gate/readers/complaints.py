@@ -21,6 +21,10 @@ CHECKERS = (
     r"|node|np[mx]|pnpm|yarn|jest|vitest|mocha|eslint|prettier|tsc|go|cargo|mvn|make|ctest|gcc"
     r"|javac?|ruby|bundle|rake|rspec|php|phpunit|bats|prove|shellcheck)"
 )
+SOME_FAILED = (
+    r"(?i:\b[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)(?![ \w]*[a-z]{4})|\bfail(?:ed|ures): +[1-9])"
+)
+OTHERS = r"(?i:\d (?:tests?|specs?|examples?|pass\w*)\b|\b(?:pass\w*|total|tests(?: run)?): +\d)"
 TOOL_FAILURES = (
     r"g?make(?:\[\d+\])?: \*\*\* ",
     r"npm (?:error|ERR!) |\W*ELIFECYCLE\b|\W*ERR_PNPM_|error Command failed with exit code",
@@ -67,6 +71,16 @@ class Thresholds(Reader):
 
     @on(rf"(?:ERROR: |Jest: |\S Error: )?((?:{'|'.join(THRESHOLDS)}).*)")
     def missed(self, line: str) -> None:
+        self.blame("the command", message=line)
+
+
+class Totals(Reader):
+    """Those of a runner that no reader knows."""
+
+    tool = "complaints"
+
+    @on(rf"(?=.{{0,100}}?{SOME_FAILED})(.{{0,100}}?{OTHERS}.*)")
+    def some_failed(self, line: str) -> None:
         self.blame("the command", message=line)
 
 

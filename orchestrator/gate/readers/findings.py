@@ -15,7 +15,7 @@ class Findings(Reader):
         self.fail(place, "", message, place)
         self.fails = True
 
-    @on(r"(Would reformat: |Diff in |would reformat |\[warn\] (?=\S+\.\w+$))(.+?):?$")
+    @on(r"(Would reformat: |Diff in |would reformat |\[warn\] (?=[^\n:]+\.\w+$))(.+?):?$")
     def unformatted(self, words: str, file: str) -> None:
         self.fail(file, message="it is not formatted")
         self.fails |= words[0].isupper()

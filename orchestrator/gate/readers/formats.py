@@ -39,6 +39,7 @@ CUES = {
     "mocha.Mocha": (" passing (", "Exception during run", "  ✔ ", "  ✓ ", "\n    1) "),
     "behave.Behave": (" scenario passed, ", " scenarios passed, "),
     "junit_console.JunitConsole": ("Test run finished",),
+    "junit4.Junit4": ("JUnit version 4", ",  Failures: "),
     "rspec.Rspec": (" to load)\n",),
     "minitest.Minitest": (" assertions, ", "# Running:"),
     "phpunit.Phpunit": ("PHPUnit ", "Assertions: ", " assertion", "PHP "),
@@ -50,7 +51,7 @@ CUES = {
     "compiler.Compiler": (" error:", "Success: no issues"),
     "eslint.Eslint": ("\n✖ ", " problem", "\nstandard: "),
     "biome.Biome": ("\nChecked ",),
-    "rubocop.Rubocop": (" inspected, ",),
+    "rubocop.Rubocop": (" inspected, ", ": C: ", ": W: ", ": E: ", ": F: "),
     "shellcheck.Shellcheck": (" SC", " [SC"),
     "tsc.Tsc": ("error TS",),
     "pyright.Pyright": (" warning",),
@@ -60,7 +61,14 @@ CUES = {
     "dots.Dots": ("\n\0\n", "Fatal Python error", "\n.", " -m unittest", " -m pytest"),
 }
 XML_CUE = "<testsuite"
-JSON_CUES = ('"numFailedTests"', '"stats": {', '[{"filePath"', '"noqa_row"', '"severity": "')
+JSON_CUES = (
+    '"numFailedTests"',
+    '"stats": {',
+    '[{"filePath"',
+    '"noqa_row"',
+    '"full_description"',
+    '"severity": "',
+)
 
 
 def reader_for(name: str) -> type[Reader]:

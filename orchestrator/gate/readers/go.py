@@ -12,14 +12,15 @@ class Go(Reader):
     tool = "go"
 
     def reset(self) -> None:
-        self.verbose = False
+        self.verbose = self.said_fail = False
         self.announced = True
         self.running = ""
         self.logs: dict[str, str] = {}
 
-    @on(r"PASS$", opens=False)
-    def shows_prints(self) -> None:
-        self.announced = self.verbose
+    @on(r"(PASS|FAIL)$", opens=False)
+    def own_verdict(self, verdict: str) -> None:
+        """That of the test binary, whose TestMain may still exit 0."""
+        self.announced, self.said_fail = self.verbose, verdict == "FAIL"
 
     @on(r"(?:\t\S+\t\t)?=== (?:RUN|CONT|NAME) +(\S+)")
     def started(self, name: str) -> None:
@@ -72,7 +73,7 @@ class Go(Reader):
     def package_result(self, verdict: str, package: str, rest: str) -> None:
         run = self.run
         printed, run.failures = run.failures, Kept()
-        if verdict == "FAIL":
+        if verdict == "FAIL" or (self.said_fail and run.failing):
             run.failures.keep_all([replace(failure, suite=package) for failure in printed])
             run.crashed = not run.failing
             run.partial |= run.crashed

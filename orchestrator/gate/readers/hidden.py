@@ -2,6 +2,7 @@
 
 import sys
 
+from orchestrator.gate.readers.base import Span
 from orchestrator.gate.readers.output import Output
 from orchestrator.gate.readers.reach import reach_of_tests
 from orchestrator.gate.readers.survey import Survey, first_error, survey
@@ -11,9 +12,7 @@ from orchestrator.gate.readers.tally import Tally
 def hidden_failures(output: Output, found: Survey, doubted: list[str]) -> Tally:
     """Those in the `doubted` formats that are real."""
     failures = Tally()
-    reach = reach_of_tests(output, found) if doubted else []
-    if reach and "unittest" in found.tests.tools:  # its report is on stderr, and prints follow it
-        reach = [*reach, (min(end for _, end in reach), sys.maxsize)]
+    reach = _reach_of_prints(found, reach_of_tests(output, found)) if doubted else []
     for name in doubted:
         tally = survey(output, [name], 0, outside=reach).doubtful[name]
         if tally.failing or tally.crashed:
@@ -21,9 +20,19 @@ def hidden_failures(output: Output, found: Survey, doubted: list[str]) -> Tally:
     return failures
 
 
-def complaint_in(output: Output, found: Survey, lenient: bool) -> str:
-    if (missed := first_error("complaints.Thresholds", output, 0)) or lenient:
+def complaint_in(output: Output, found: Survey, crashes_are_meant: bool) -> str:
+    if (missed := first_error("complaints.Thresholds", output, 0)) or crashes_are_meant:
         return missed
-    complaint = first_error("complaints.Complaints", output, 0, reach_of_tests(output, found))
-    excused = complaint and first_error("complaints.Excuses", output, 0, found.taken)
-    return "" if excused else complaint
+    reach = reach_of_tests(output, found)
+    complaint = first_error("complaints.Complaints", output, 0, reach) or first_error(
+        "complaints.Totals", output, 0, _reach_of_prints(found, reach)
+    )
+    expected = complaint and first_error("complaints.Excuses", output, 0, found.taken)
+    return "" if expected else complaint
+
+
+def _reach_of_prints(found: Survey, reach: list[Span]) -> list[Span]:
+    """Unittest reports on stderr, so what its tests left in stdout's buffer comes afterwards."""
+    if reach and "unittest" in found.tests.tools:
+        return [*reach, (min(end for _, end in reach), sys.maxsize)]
+    return reach

@@ -58,6 +58,12 @@ class Jest(Reader):
         self.run.doubtful = bool(tests["failed"]) and not self.file
         self.end_run()
 
+    @on(r"● (Validation Error):$")
+    def bad_settings(self, title: str) -> None:
+        self.run.broken = True
+        self.blame(title, self.following(r" +Configuration Documentation"))
+        self.end_run()
+
     @on(r"No tests found(?:, exiting with code| related to files)")
     def nothing_found(self) -> None:
         self.end_run()

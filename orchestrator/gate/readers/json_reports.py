@@ -1,4 +1,4 @@
-"""The JSON reports of Jest, Mocha, ESLint, ruff, mypy and Pyright."""
+"""The JSON reports of Jest, Mocha, RSpec, ESLint, ruff, mypy and Pyright."""
 
 import json
 import re
@@ -65,6 +65,17 @@ def _mocha(reader: Reader, report: Any) -> None:
         reader.run.note_skip(test["fullTitle"])
 
 
+def _rspec(reader: Reader, report: Any) -> None:
+    for test in report["examples"]:
+        name = test["full_description"]
+        if test["status"] == "failed":
+            place = f"{test['file_path']}:{test['line_number']}"
+            reader.fail(name, test["exception"]["message"], place=place)
+        else:
+            (reader.run.note_pass if test["status"] == "passed" else reader.run.note_skip)(name)
+    reader.run.unloaded = report["summary"]["errors_outside_of_examples_count"]
+
+
 def _eslint(reader: Reader, files: Any) -> None:
     found = ((file["filePath"], one) for file in files for one in file["messages"])
     errors = [(f, one.get("line", 1), one["message"]) for f, one in found if one["severity"] == 2]
@@ -97,6 +108,7 @@ def _diagnostics(reader: Reader, errors: list[tuple[str, int, str]]) -> None:
 _FORMATS: dict[str, tuple[str, Callable[[Reader, Any], None]]] = {
     "numFailedTests": ("jest", _jest),
     "stats": ("mocha", _mocha),
+    "summary_line": ("rspec", _rspec),
     "filePath": ("eslint", _eslint),
     "noqa_row": ("ruff", _ruff),
     "hint": ("mypy", _mypy),

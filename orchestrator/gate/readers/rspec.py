@@ -21,6 +21,7 @@ class Rspec(Reader):
         if self.section == "Pending":
             self.run.skipped_names.keep(name)
         elif self.section:
+            name = name.removesuffix(" FIXED")  # a pending example that passed
             text = self.following(r"  \d+\) |Finished in")
             self.fail(name, text, message_in(re.sub(r"^ *Failure/Error: .*\n\n", "", text)))
 

@@ -24,6 +24,7 @@ class Rustc(Reader):
         run.failures.keep_all(run.load_errors)
         run.failing += len(run.load_errors)
         run.load_errors.clear()
+        run.doubtful = bool(run.failing)
         self.gave_up()
 
     @on(r"error: (?:could not compile|failed to run custom build command)")

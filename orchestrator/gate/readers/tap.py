@@ -64,6 +64,11 @@ class Tap(Reader):
         self.seen = max(self.seen, self.planned or 0)  # `tail` may have cut the results off
         self.finish()
 
+    @on(r"# tests \d+\n# pass +(\d{1,12})\n# fail +(\d{1,12})$")
+    def tape_totals(self, passed: str, failed: str) -> None:
+        if self.seen < (self.planned or 0):
+            self.node_totals(passed, failed, "0")
+
     def finish(self) -> None:
         if self.planned is not None or self.versioned:
             self.run.crashed = self.planned is None
