@@ -12,7 +12,7 @@ EXCUSE = (
     r"|\b(?:must|should|expected to) (?:fail|panic|crash|be rejected|report an error)"
     r"|\bexpect(?:ed|ing) (?:an? )?(?:failure|crash))"
 )
-_ADVICE = r"\b(?:flake8|pylint)\b.*--exit-zero"
+_ADVICE = r"\b(?:flake8|pylint)\b.*--exit-zero|\brubocop\b.*--fail-level"
 _TASK_FILES = {"tox": "tox.ini", "nox": "noxfile.py", "pre-commit": ".pre-commit-config.yaml"}
 _MAX_SCRIPT_BYTES = 200_000
 _MAX_DEPTH = 4

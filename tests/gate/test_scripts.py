@@ -16,6 +16,7 @@ CAREFUL = "set -e\n! shop --bad\n"
     [
         ("sh a.sh", {"a.sh": "echo 'style (advisory)'\nlint\ncheck\n"}, FINDINGS),
         ("flake8 --exit-zero", {}, FINDINGS),
+        ("rubocop --fail-level error", {}, FINDINGS),
         ("tox", {"tox.ini": "[testenv]\ncommands = flake8 --exit-zero\n"}, FINDINGS),
         ("sh a.sh", {"a.sh": CAREFUL}, CRASHES),
         ("./a.sh", {"a.sh": "#!/bin/sh -e\nif shop --bad 2>&1; then exit 1; fi\n"}, CRASHES),

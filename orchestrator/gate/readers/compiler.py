@@ -7,7 +7,7 @@ class Compiler(Reader):
     tool = "compiler"
     runs_tests = owns_output = False
 
-    @on(r"([^\s:][^:\n]*+:\d++)(?::\d++){0,3}: (?:fatal )?error:[ \n](.*)")
+    @on(r"([^\s:][^:\n]*+:\d++)(?::\d++){0,3}: (?:fatal )?error:[ \n](?!.* \[SC\d{4}\]$)(.*)")
     def error(self, place: str, message: str) -> None:
         self._turn_to("mypy" if ".py:" in place or ".pyi:" in place else "compiler")
         self.fail(place, self.following(r"\S"), message, place)

@@ -121,7 +121,7 @@ class Pytest(Reader):
         errors = re.findall(r"(?m)^E +(.*)", text) or [""]
         place = ["", *places_in(text)][-1]
         self.blame(path, text, errors[-1], place)
-        self.run.broken = True
+        self.run.unloaded = 1
         self.end_run(self.position + len(text))
 
     @on(r"!+ (?:stopping after|Keyboard|[\w.]*(?:Interrupted|Exit):).* !+$")

@@ -16,7 +16,7 @@ class Shellcheck(Reader):
     def finding(self, message: str) -> None:
         self.fail(self.place, "", message, self.place)
 
-    @on(r"([^\s:]++:\d+):\d+: (?:note|warning): (.* \[SC\d{4}\])$")  # errors are a compiler's
+    @on(r"([^\s:]++:\d+):\d+: (?:note|warning|error): (.* \[SC\d{4}\])$")
     def one_line(self, place: str, message: str) -> None:
         self.fail(place, "", message, place)
 
