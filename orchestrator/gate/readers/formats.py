@@ -35,6 +35,7 @@ CUES = {
     "playwright.Playwright": (" tests using ", " test using "),
     "gtest.Gtest": ("[==========] ",),
     "jasmine.Jasmine": (" spec, ", " specs, ", "No specs found"),
+    "uvu.Uvu": ("\n  Total: ",),
     "ava.Ava": ("  ✘ [fail]: ", "  ─\n"),
     "mocha.Mocha": (" passing (", "Exception during run", "  ✔ ", "  ✓ ", "\n    1) "),
     "behave.Behave": (" scenario passed, ", " scenarios passed, "),

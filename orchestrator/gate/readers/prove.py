@@ -20,6 +20,8 @@ class Prove(Reader):
 
     @on(r"(not )?ok \d+(?: - )?([^#\n]*)(# (?i:skip|todo))?", opens=False)
     def result(self, failed: str, name: str, directive: str) -> None:
+        if self.began is None:  # another tool's
+            return
         if directive:
             self.run.note_skip(name.strip())
         elif not failed:
