@@ -12,7 +12,7 @@ from pathlib import Path
 from orchestrator import process
 from orchestrator.gate.narrow.command import Command
 from orchestrator.gate.readers import read_output
-from orchestrator.gate.scripts import excused_by
+from orchestrator.gate.scripts import Excused, excused_by
 from orchestrator.gate.verdict import StageResult, Verdict
 from orchestrator.sandbox import Sandbox
 from orchestrator.settings import Stage
@@ -43,6 +43,10 @@ class Gate:
     runs: int = 0
     seconds: float = 0
 
+    def __post_init__(self) -> None:
+        # From the scripts as they are at the start, so that no agent can add an excuse.
+        self._excused = {stage.run: excused_by(stage.run, self.cwd) for stage in self.stages}
+
     def run(self, first_try: Callable[[Stage], StageResult | None] = lambda _: None) -> Verdict:
         """`first_try` may show a stage to be red at less cost than running it."""
         results = []
@@ -59,7 +63,6 @@ class Gate:
         output = self.scratch / "gate-output"
         timeout = stage.timeout or self.timeout
         earlier = self._found([*stage.produces, *stage.junit])
-        excused = excused_by(stage.run, self.cwd)
         pipefail = _PASSIVE_PIPE.search(stage.run) and not _DECIDING_PIPE.search(stage.run)
         argv = process.shell(stage.run, self.env, *(("-o", "pipefail") if pipefail else ()))
         exit_ = process.run(
@@ -77,7 +80,7 @@ class Gate:
             return [path for path, at in self._found(globs).items() if earlier.get(path) != at]
 
         reports = [self.cwd / path for path in fresh(stage.junit)]
-        runner = _sole_runner(stage.run)
+        runner, excused = _sole_runner(stage.run), self._excused.get(stage.run, Excused.NOTHING)
         reading = read_output(output, exit_.code, stage.pattern, reports, runner, excused)
         objection = reading.objection(exit_.code)
         if exit_.ended:

@@ -59,3 +59,11 @@ def test_it_may_let_findings_pass_but_never_failed_tests(make_project, script, g
     project = make_project({"check.sh": script})
     project.program("flake8", f"cat '{FOLDER}/flake8-default.txt'; exit 1")
     assert project.json("gate", "--gate", "sh check.sh")["green"] == green
+
+
+def test_the_agent_cannot_add_an_excuse(make_project):
+    project = make_project({"Makefile": "check:\n\t-flake8\n"})
+    project.program("flake8", f"cat '{FOLDER}/flake8-default.txt'; exit 1")
+    excuse = "printf 'note:\\n\\techo advisory\\n' >> Makefile"
+    result = project.run("--gate", "make check", "--allow", "Makefile", rounds=[excuse])
+    assert result["outcome"] == "stalled"
