@@ -163,7 +163,10 @@ class Job:
 
     def decide(self) -> Stop | None:
         stop = self._decision()
-        if stop and stop.outcome in (Outcome.GREEN, Outcome.DIFF_TOO_LARGE):
+        any_narrowed = any(
+            one.verdict.last.narrowed for one in (self.current, *self.history.rounds)
+        )
+        if not any_narrowed or (stop and stop.outcome in (Outcome.GREEN, Outcome.DIFF_TOO_LARGE)):
             return stop
         for one in self._in_doubt(stopping=bool(stop)):
             if one.verdict.last.narrowed and self.session.seconds_left > 0:

@@ -54,8 +54,8 @@ class History:
     @property
     def idle(self) -> list[Round]:
         """Those since the last that made progress."""
-        gains = [one.number for one in improvements(self.start, self.rounds)]
-        return [one for one in self.counted if one.number > max(gains, default=0)]
+        last_gain = max((one.number for one in improvements(self.start, self.rounds)), default=0)
+        return [one for one in self.counted if one.number > last_gain]
 
 
 def decide(history: History, limits: Settings, spent: Spent) -> Stop | None:

@@ -16,6 +16,7 @@ name = "slow"
 run = "sleep 60"
 timeout = "0.3s"
 """
+LEAKY = "def add(item, items=[]):\n    items.append(item)\n    return items\n"
 SHARED_STATE = """\
 import unittest
 
@@ -75,17 +76,15 @@ def test_a_flaky_start_does_not_stop_a_task(counter):
 
 
 def test_the_agent_is_told_of_failures_that_depend_on_order(make_project):
-    leaky = "def add(item, items=[]):\n    items.append(item)\n    return items\n"
-    project = make_project({"state.py": leaky, "test_state.py": SHARED_STATE})
+    project = make_project({"state.py": LEAKY, "test_state.py": SHARED_STATE})
     fix = "echo 'def add(item): return [item]' > state.py"
     assert project.run("--gate", "python -m unittest", rounds=[fix])["outcome"] == "green"
     assert "depend on test order" in project.prompt(1)
 
 
 def test_it_is_told_so_beside_a_real_failure_too(make_project):
-    leaky = "def add(item, items=[]):\n    items.append(item)\n    return items\n"
     other = "import unittest\nclass T(unittest.TestCase):\n    def test_it(self): self.fail()\n"
-    project = make_project({"state.py": leaky, "test_state.py": SHARED_STATE, "test_z.py": other})
+    project = make_project({"state.py": LEAKY, "test_state.py": SHARED_STATE, "test_z.py": other})
     project.run("--gate", "python -m unittest", "--max-rounds", 1, rounds=["true"])
     [note] = [line for line in project.prompt(1).splitlines() if "depend on test order" in line]
     assert "test_state" in note and "test_z" not in note

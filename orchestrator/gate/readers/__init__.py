@@ -12,7 +12,7 @@ from orchestrator.gate.readers.survey import Survey, first_error, survey
 from orchestrator.gate.readers.tally import Tally
 from orchestrator.gate.reading import Reading
 from orchestrator.gate.scripts import Excused
-lazy from orchestrator.gate.readers.hidden import complaint_in, hidden_failures
+lazy from orchestrator.gate.readers.hidden import hidden_in
 lazy from orchestrator.gate.readers.json_reports import read_json
 lazy from orchestrator.gate.readers.junit import read_documents, read_reports
 
@@ -61,10 +61,9 @@ def read_output(
     elif runner and not tests.tools and (runner == "unittest" or not tail):
         return replace(reading, partial=True)  # it would have printed its totals
     elif not (runner or reading.objection(exit_code)):
-        tests.add(hidden_failures(output, found, [] if junit else left_out))
-        reading = replace(
-            _reading(tests, tail), complaint=complaint_in(output, found, bool(excused))
-        )
+        hidden, complaint = hidden_in(output, found, [] if junit else left_out, bool(excused))
+        tests.add(hidden)
+        reading = replace(_reading(tests, tail), complaint=complaint)
     if (exit_code or reading.complaint) and not (tests.ran_tests or tests.failing):
         return replace(reading, failing=None)  # the linters passed, and something else did not
     return reading

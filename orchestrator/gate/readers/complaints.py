@@ -64,44 +64,45 @@ STACK = re.compile(r"$|\s|#\d|goroutine |Stack trace:|\S+\(.*\)$")
 LAST_WORDS = 3  # lines that a script may still print after its last command
 
 
-class Thresholds(Reader):
-    """These stand within a runner's own report."""
+class _Search(Reader):
+    """Counts nothing, and keeps the lines that it finds."""
 
     tool = "complaints"
+
+    def keep(self, line: str) -> None:
+        self.blame("the command", message=line)
+
+
+class Thresholds(_Search):
+    """These stand within a runner's own report."""
 
     @on(rf"(?:ERROR: |Jest: |\S Error: )?((?:{'|'.join(THRESHOLDS)}).*)")
     def missed(self, line: str) -> None:
-        self.blame("the command", message=line)
+        self.keep(line)
 
 
-class Totals(Reader):
+class Totals(_Search):
     """Those of a runner that no reader knows."""
-
-    tool = "complaints"
 
     @on(rf"(?=.{{0,100}}?{SOME_FAILED})(.{{0,100}}?{OTHERS}.*)")
     def some_failed(self, line: str) -> None:
-        self.blame("the command", message=line)
+        self.keep(line)
 
 
-class Excuses(Reader):
+class Excuses(_Search):
     """A script's own word that a step may fail, or has to."""
-
-    tool = "complaints"
 
     @on(rf"(?![\s\d]|.{{0,200}}?\w:\d)(.{{0,100}}?{EXCUSE}.*)")
     def excuse(self, line: str) -> None:
-        self.blame("the command", message=line)
+        self.keep(line)
 
 
-class Complaints(Reader):
+class Complaints(_Search):
     """A check may start a program that is to fail, so what stands around a crash decides."""
-
-    tool = "complaints"
 
     @on(rf"((?:{'|'.join(TOOL_FAILURES)}).*)")
     def tool_failed(self, line: str) -> None:
-        self.blame("the command", message=line)
+        self.keep(line)
 
     @on(r"[.FEsxX]*+Traceback \(.*(?=\n  File .* in (?:<module>|_run_module_as_main)$)")
     def python_died(self) -> None:
@@ -130,4 +131,4 @@ class Complaints(Reader):
         taken_well = TAKEN_WELL.search("\n".join(after[:went_on]))
         ended_there = len(after) <= LAST_WORDS and MISSING.search(error)
         if NEVER_MEANT.match(error) or ended_there or not (taken_well or went_on > LAST_WORDS):
-            self.tool_failed(error)
+            self.keep(error)

@@ -9,26 +9,24 @@ from orchestrator.gate.readers.survey import Survey, first_error, survey
 from orchestrator.gate.readers.tally import Tally
 
 
-def hidden_failures(output: Output, found: Survey, doubted: list[str]) -> Tally:
-    """Those in the `doubted` formats that are real."""
+def hidden_in(
+    output: Output, found: Survey, doubted: list[str], crashes_are_meant: bool
+) -> tuple[Tally, str]:
+    """The failures in the `doubted` formats that are real, and a tool's complaint, if any."""
+    reach = reach_of_tests(output, found) if doubted or not crashes_are_meant else []
+    prints = _reach_of_prints(found, reach)
     failures = Tally()
-    reach = _reach_of_prints(found, reach_of_tests(output, found)) if doubted else []
     for name in doubted:
-        tally = survey(output, [name], 0, outside=reach).doubtful[name]
+        tally = survey(output, [name], 0, outside=prints).doubtful[name]
         if tally.failing or tally.crashed:
             failures.add(tally)
-    return failures
-
-
-def complaint_in(output: Output, found: Survey, crashes_are_meant: bool) -> str:
     if (missed := first_error("complaints.Thresholds", output, 0)) or crashes_are_meant:
-        return missed
-    reach = reach_of_tests(output, found)
+        return failures, missed
     complaint = first_error("complaints.Complaints", output, 0, reach) or first_error(
-        "complaints.Totals", output, 0, _reach_of_prints(found, reach)
+        "complaints.Totals", output, 0, prints
     )
     expected = complaint and first_error("complaints.Excuses", output, 0, found.taken)
-    return "" if expected else complaint
+    return failures, "" if expected else complaint
 
 
 def _reach_of_prints(found: Survey, reach: list[Span]) -> list[Span]:
